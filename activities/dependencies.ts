@@ -1,0 +1,47 @@
+import type { RunRef, Task } from "../workflows/contract/task.js";
+import type { Logs } from "./logs.js";
+import type { Store } from "./store/store.js";
+
+export type Variables = Readonly<Record<string, string | undefined>>;
+
+/** A run as its activities see it. */
+export interface RunContext extends RunRef {
+  settings: Task;
+  /** The scope that its blobs go under. */
+  scope: string;
+  /** The values of the task's secrets, by name. */
+  secrets: ReadonlyMap<string, string>;
+  /** Removes keys, secrets and credentials from a text that is to be stored, logged or sent. */
+  redact(text: string): string;
+}
+
+/** All that activities take from the worker. They read no global, `process.env` included. */
+export interface Dependencies {
+  store: Store;
+  /** Keys, endpoints and secrets: the environment, under any that were given as options. */
+  variables: Variables;
+  home: string;
+  logs: Logs;
+  loadRun(ref: RunRef): Promise<RunContext>;
+  findChrome(): Promise<string>;
+  /**
+   * Asks the run's workflow to spend these tokens, all or none. True means that history has
+   * recorded it and that none had been spent before.
+   */
+  spend(runId: string, tokens: string[], signal: AbortSignal): Promise<boolean>;
+}
+
+/** One attempt of one activity. */
+export interface Attempt {
+  /** Aborts on cancellation, on shutdown and at the activity's deadline. */
+  signal: AbortSignal;
+  /** Rejects if the server has given this attempt up, as it does when a worker freezes. */
+  checkLease(): Promise<void>;
+}
+
+/** Activities as they are written. The worker adds heartbeats and supplies the attempt. */
+export type Implementation<Activities> = {
+  [Name in keyof Activities]: Activities[Name] extends (request: infer Request) => infer Result
+    ? (request: Request, attempt: Attempt) => Result
+    : never;
+};

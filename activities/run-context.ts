@@ -1,0 +1,27 @@
+import { Task, type RunRef } from "../workflows/contract/task.js";
+import type { RunContext, Variables } from "./dependencies.js";
+import { needsPerson } from "./failures.js";
+import { credentialsIn, redactor } from "./redaction.js";
+import { scopeOf, type Store } from "./store/store.js";
+
+export async function loadRun(
+  ref: RunRef,
+  store: Store,
+  variables: Variables,
+): Promise<RunContext> {
+  const settings = await store.getJson(ref.task, Task);
+  const secrets = new Map(settings.secrets.map(({ name }) => [name, secret(name, variables)]));
+  return {
+    ...ref,
+    settings,
+    scope: scopeOf(ref.task),
+    secrets,
+    redact: redactor([...secrets, ...credentialsIn(variables)]),
+  };
+}
+
+function secret(name: string, variables: Variables): string {
+  const value = variables[name];
+  if (!value) throw needsPerson(`The secret ${name} has no value: set the variable ${name}.`);
+  return value;
+}

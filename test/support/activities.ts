@@ -1,0 +1,47 @@
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { onTestFinished } from "vitest";
+import { SURFACES } from "../../activities/logs.js";
+import { loadRun } from "../../activities/run-context.js";
+import { folderBackend } from "../../activities/store/folder.js";
+import { Store } from "../../activities/store/store.js";
+import { CHROME, findProgram } from "../../worker/programs.js";
+import { Task } from "../../workflows/contract/task.js";
+
+/** A folder that is removed when the test ends. */
+export async function scratch() {
+  const path = await mkdtemp(join(tmpdir(), "lumen-test-"));
+  onTestFinished(() => rm(path, { recursive: true, force: true, maxRetries: 5 }));
+  return path;
+}
+
+/** What a worker gives to activities, for tests that call them with no workflow. */
+export function dependenciesIn(home, variables = {}) {
+  const store = new Store(folderBackend(join(home, "blobs")));
+  const quiet = { debug() {}, info() {}, warn() {}, error() {} };
+  const spent = new Set();
+  return {
+    store,
+    variables,
+    home,
+    logs: Object.fromEntries(SURFACES.map((surface) => [surface, quiet])),
+    loadRun: (ref) => loadRun(ref, store, variables),
+    findChrome: () => findProgram(CHROME, process.env),
+    async spend(runId, tokens) {
+      const names = tokens.map((token) => `${runId} ${token}`);
+      if (names.some((name) => spent.has(name))) return false;
+      for (const name of names) spent.add(name);
+      return true;
+    },
+  };
+}
+
+export async function storeRun(store, task = {}, id = "run") {
+  const settings = Task.parse({ instruction: "", model: "anthropic/claude-sonnet-5-6", ...task });
+  return { id, task: await store.putJson(id, settings) };
+}
+
+export function attempt() {
+  return { signal: AbortSignal.timeout(60_000), checkLease: async () => {} };
+}

@@ -1,0 +1,130 @@
+import { z } from "zod";
+import { Point } from "./action.js";
+import { BlobKey } from "./blob.js";
+import { RunRef, Size } from "./task.js";
+
+/**
+ * The owner is a run, a session or a batch row. `id` changes whenever the pages are lost and built
+ * anew, so that a decision about the old ones is never carried out in the new.
+ */
+export const BrowserRef = z.object({ owner: z.string(), id: z.string() });
+export type BrowserRef = z.infer<typeof BrowserRef>;
+
+const inBrowser = z.object({ run: RunRef, browser: BrowserRef });
+
+export const OpenRequest = z.object({
+  run: RunRef,
+  owner: z.string(),
+  /** The browser to keep, if it is still alive and well. */
+  previousId: z.string().optional(),
+  /** What to rebuild from when there is none to keep. */
+  checkpoint: BlobKey.optional(),
+  /** Visited last, in a kept browser as in a new one. */
+  startUrl: z.string().optional(),
+});
+export type OpenRequest = z.infer<typeof OpenRequest>;
+
+/** What the model is shown at a step. Stored as a blob. */
+export const Observation = z.object({
+  /** One image pixel for each viewport pixel, whatever the device pixel ratio. */
+  image: BlobKey,
+  mediaType: z.enum(["image/png", "image/jpeg"]),
+  viewport: Size,
+  pointer: Point.optional(),
+  url: z.string(),
+  tabs: z.array(z.object({ title: z.string(), url: z.string(), active: z.boolean() })),
+  /** What the browser itself says: dialogs, downloads, errors. They may quote the page. */
+  notes: z.array(z.string()),
+});
+export type Observation = z.infer<typeof Observation>;
+
+export const Download = z.object({ name: z.string(), path: z.string().optional(), blob: BlobKey });
+export type Download = z.infer<typeof Download>;
+
+/** A request that a guard stopped until a person approves it. */
+export const StoppedWrite = z.object({
+  method: z.string(),
+  url: z.string(),
+  /** The body as text for the person to read, with secrets redacted. */
+  body: BlobKey.optional(),
+  /** The observation on which the model decided to send it. */
+  observation: BlobKey.optional(),
+});
+export type StoppedWrite = z.infer<typeof StoppedWrite>;
+
+/** Lets one write like the approved one through. */
+export const Grant = z.object({ id: z.string(), write: StoppedWrite });
+export type Grant = z.infer<typeof Grant>;
+
+export const ScreenshotRequest = inBrowser.extend({
+  /** The observation of the step before, which links to the ones before it. */
+  previous: BlobKey.optional(),
+  /** First watch the page, untouched, to learn which pixels change by themselves. */
+  watch: z.boolean().optional(),
+});
+export type ScreenshotRequest = z.infer<typeof ScreenshotRequest>;
+
+export const Screen = z.object({
+  observation: BlobKey,
+  /** Cut to a length that suits history. */
+  url: z.string(),
+  /** Changes when the cookies do, and tells nothing about them. */
+  cookieDigest: z.string(),
+  /** The share of the screen, 0 to 1, that differs from the step before. */
+  changed: z.number(),
+  /** Unlike every recent screen, apart from the pixels that change by themselves. */
+  novel: z.boolean(),
+  /** This is the first screenshot since this worker took the browser over from a dead one. */
+  adopted: z.boolean().optional(),
+  /** Those finished since the screenshot before. */
+  downloads: z.array(Download).optional(),
+  /** Navigations and writes that a guard refused since then, each as a sentence. */
+  blocked: z.array(z.string()).optional(),
+  stopped: StoppedWrite.optional(),
+});
+export type Screen = z.infer<typeof Screen>;
+
+export const ActionRequest = inBrowser.extend({
+  /** A `BrowserAction`. */
+  action: BlobKey,
+  /** What the model was looking at when it chose the action. */
+  observation: BlobKey,
+  grant: Grant.optional(),
+});
+export type ActionRequest = z.infer<typeof ActionRequest>;
+
+export const Outcome = z.discriminatedUnion("type", [
+  /** `image` is the picture of a zoom, as PNG. */
+  z.object({
+    type: z.literal("performed"),
+    note: z.string().optional(),
+    image: BlobKey.optional(),
+  }),
+  /** `reason` is a sentence that the model can act on. */
+  z.object({ type: z.literal("failed"), reason: z.string() }),
+  /** A crash came between: the action may have arrived, or may yet. */
+  z.object({ type: z.literal("unknown") }),
+]);
+export type Outcome = z.infer<typeof Outcome>;
+
+export const CheckpointRequest = inBrowser;
+export type CheckpointRequest = z.infer<typeof CheckpointRequest>;
+
+export const RollbackRequest = inBrowser.extend({ checkpoint: BlobKey });
+export type RollbackRequest = z.infer<typeof RollbackRequest>;
+
+/** Those that take a `BrowserRef` fail with `BROWSER_LOST` once its pages are gone or hung. */
+export type BrowserActivities = {
+  /** Fails with `BROWSER_DISCONNECTED` when no browser can be had. */
+  openBrowser(request: OpenRequest): Promise<BrowserRef>;
+  screenshot(request: ScreenshotRequest): Promise<Screen>;
+  /** Sends the input, then waits for what it started. Not safe to repeat. */
+  performAction(request: ActionRequest): Promise<Outcome>;
+  /** Looks at what the action did, and sends no input. */
+  verifyAction(request: ActionRequest): Promise<{ hint?: string }>;
+  saveCheckpoint(request: CheckpointRequest): Promise<BlobKey>;
+  /** Brings the tabs back to a checkpoint by GETs, and keeps today's cookies and storage. */
+  rollBack(request: RollbackRequest): Promise<void>;
+  /** Also removes all that the browser left on disk. Does nothing if there is none. */
+  closeBrowser(request: Pick<OpenRequest, "run" | "owner">): Promise<void>;
+};

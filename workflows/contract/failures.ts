@@ -1,0 +1,11 @@
+/** The types of activity failure that workflows act on. */
+export const Failure = {
+  /** The pages are gone or hung; the workflow rebuilds them from a checkpoint. */
+  browserLost: "BROWSER_LOST",
+  /** No browser can be had. */
+  browserDisconnected: "BROWSER_DISCONNECTED",
+  /** A provider is busy, down or out of reach. Temporal retries. */
+  outage: "OUTAGE",
+  /** A person can mend it: a key, a quota, a full disk. The run pauses with the message. */
+  needsPerson: "NEEDS_PERSON",
+} as const;
