@@ -130,10 +130,15 @@ export type JudgeRequest = z.infer<typeof JudgeRequest>;
 export const Verdict = z.object({ objection: BlobKey.optional(), bill: Bill.optional() });
 export type Verdict = z.infer<typeof Verdict>;
 
+export const LearnRequest = z.object({ run: RunRef, transcript: Transcript });
+export type LearnRequest = z.infer<typeof LearnRequest>;
+
 /** Each fails with `OUTAGE`, which Temporal retries, or with `NEEDS_PERSON`, which it does not. */
 export type ModelActivities = {
   callModel(request: ModelRequest): Promise<Decision>;
   summarize(request: SummaryRequest): Promise<Summary>;
   plan(request: PlanRequest): Promise<Plan>;
   judge(request: JudgeRequest): Promise<Verdict>;
+  /** Keeps the way of a successful run in the hints file, if there is one. Asks no model. */
+  learnHint(request: LearnRequest): Promise<void>;
 };

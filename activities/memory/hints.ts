@@ -1,0 +1,83 @@
+import { mkdir, open, readFile } from "node:fs/promises";
+import { dirname } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { z } from "zod";
+import { invalidOptions } from "../../workflows/contract/error.js";
+import type { Task } from "../../workflows/contract/task.js";
+import type { Variables } from "../dependencies.js";
+import { messageOf, unlessMissing } from "../errors.js";
+
+const MOST_LEARNED = 200;
+const LOCK_POLL_MS = 10;
+
+export const Hint = z.strictObject({
+  /** The task, or the words of it that matter. */
+  task: z.string(),
+  /** Where the task starts. Without it the hint is for any site. */
+  host: z.string().optional(),
+  steps: z.array(z.string()).min(1),
+  /** Lumen wrote it, and may replace it. */
+  learned: z.boolean().optional(),
+});
+export type Hint = z.infer<typeof Hint>;
+
+const HintsFile = z.strictObject({ version: z.literal(1), hints: z.array(Hint) });
+
+export function hintsPathOf(settings: Task, variables: Variables): string | undefined {
+  return settings.workflowMemory || variables.LUMEN_HINTS || undefined;
+}
+
+/** A missing or blank file has none. Any other fault is a `LumenError` that names its place. */
+export async function readHints(path: string): Promise<Hint[]> {
+  try {
+    const text = (await unlessMissing(readFile(path, "utf8")))?.trim();
+    return text ? HintsFile.parse(await parseJson(text)).hints : [];
+  } catch (error) {
+    throw invalidOptions(
+      `Cannot use the hints file ${path} (${faultIn(error)}): mend or remove it.`,
+    );
+  }
+}
+
+/** Node's own parser often names no place, and YAML's, of which JSON is a subset, always does. */
+async function parseJson(text: string): Promise<unknown> {
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    const { parseDocument } = await import("yaml");
+    const place = parseDocument(text, { schema: "json" }).errors[0]?.linePos?.[0];
+    throw place ? new Error(`not JSON at line ${place.line}, column ${place.col}`) : error;
+  }
+}
+
+function faultIn(error: unknown): string {
+  const issue = error instanceof z.ZodError ? error.issues[0] : undefined;
+  return issue
+    ? `${z.core.toDotPath(issue.path) || "top level"}: ${issue.message}`
+    : messageOf(error);
+}
+
+/** Replaces the learned hint for the same task and host. Those that a person wrote always stay. */
+export async function addHint(path: string, hint: Hint, signal: AbortSignal): Promise<void> {
+  const [{ tryLock }, { default: writeAtomically }] = await Promise.all([
+    import("fs-native-extensions"),
+    import("write-file-atomic"),
+  ]);
+  await mkdir(dirname(path), { recursive: true });
+  // The file itself is replaced at each write, so the lock needs one that stays.
+  const lock = await open(`${path}.lock`, "a");
+  try {
+    while (!tryLock(lock.fd)) await sleep(LOCK_POLL_MS, undefined, { signal });
+    const known = await readHints(path);
+    const others = known.filter(
+      (old) => old.learned && (old.task !== hint.task || old.host !== hint.host),
+    );
+    const hints = [
+      ...known.filter((old) => !old.learned),
+      ...[...others, hint].slice(-MOST_LEARNED),
+    ];
+    await writeAtomically(path, `${JSON.stringify({ version: 1, hints }, null, 2)}\n`);
+  } finally {
+    await lock.close();
+  }
+}

@@ -1,0 +1,53 @@
+import { LumenError } from "../../workflows/contract/error.js";
+import type { Dependencies, RunContext } from "../dependencies.js";
+import { hintsPathOf, readHints, type Hint } from "./hints.js";
+import { hostOf } from "./site-tips.js";
+
+/** The share of a hint's words that a task must have. */
+const LEAST_LIKENESS = 0.6;
+const FILLERS = new Set(
+  "a an and as at by for from in into is it of on or the then to with".split(" "),
+);
+
+export function wordsIn(text: string): string[] {
+  return text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
+}
+
+export function keywordsIn(text: string): string[] {
+  return [...new Set(wordsIn(text))].filter((word) => !FILLERS.has(word));
+}
+
+/** The one that shares the most words with the task; among equals, the later. */
+export function bestHint(hints: Hint[], task: string, host: string): Hint | undefined {
+  const words = new Set(keywordsIn(task));
+  const scored = hints
+    .filter((hint) => !hint.host || `.${host}`.endsWith(`.${hint.host.toLowerCase()}`))
+    .map((hint) => {
+      const own = keywordsIn(hint.task);
+      const shared = own.filter((word) => words.has(word)).length;
+      return { hint, shared, likeness: shared / own.length };
+    });
+  return scored
+    .filter(({ likeness }) => likeness >= LEAST_LIKENESS)
+    .toSorted((a, b) => a.shared * a.likeness - b.shared * b.likeness)
+    .at(-1)?.hint;
+}
+
+/** The steps of the best hint. A file that was spoiled after the run began costs only the hint. */
+export async function recallHint(
+  task: string,
+  url: string,
+  run: RunContext,
+  { variables, logs }: Dependencies,
+): Promise<string | undefined> {
+  const path = hintsPathOf(run.settings, variables);
+  if (!path) return undefined;
+  try {
+    const hint = bestHint(await readHints(path), task, hostOf(url));
+    return hint?.steps.map((step, index) => `${index + 1}. ${step}`).join("\n");
+  } catch (error) {
+    if (!(error instanceof LumenError)) throw error;
+    logs.loop.warn({ run: run.id }, run.redact(error.message));
+    return undefined;
+  }
+}

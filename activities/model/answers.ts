@@ -1,0 +1,92 @@
+import { Action } from "../../workflows/contract/action.js";
+import type { BlobKey } from "../../workflows/contract/blob.js";
+import type { CallResult } from "../../workflows/contract/model.js";
+import type { RunContext } from "../dependencies.js";
+import type { Store } from "../store/store.js";
+import { clip, jsonOrText, lines } from "./text.js";
+import type { StoredAnswer, StoredCall, Turn } from "./transcript.js";
+
+const SKIPPED: CallResult = { outcome: { type: "skipped" } };
+const UNKNOWN =
+  "The outcome is unknown: a crash came between, and the action may or may not have happened. Look at the screen before you repeat it.";
+const LONGEST_RETOLD = 2000;
+
+/** Joins the workflow's results, one an action, into one answer for each call of the provider. */
+export function answersTo(
+  calls: StoredCall[],
+  results: CallResult[],
+  store: Store,
+  run: RunContext,
+): Promise<StoredAnswer[]> {
+  const pending = [...results];
+  return Promise.all(
+    calls.map(async (call) => {
+      const own = Array.from(
+        { length: call.actions.length || 1 },
+        () => pending.shift() ?? SKIPPED,
+      );
+      const texts = await Promise.all(own.map((result) => describe(result, store)));
+      const numbered = texts.map((text, index) => text && `Action ${index + 1}: ${text}`);
+      const text = call.problem ?? lines(...(own.length > 1 ? numbered : texts));
+      return {
+        status: call.problem ? "failed" : statusOf(own),
+        text: run.redact(text || "OK"),
+        zooms: own.flatMap(({ outcome }) => (outcome.type === "performed" && outcome.image) || []),
+        confirmed: own.some((result) => result.confirmed),
+      };
+    }),
+  );
+}
+
+function statusOf(results: CallResult[]): StoredAnswer["status"] {
+  const all = (type: string) => results.every(({ outcome }) => outcome.type === type);
+  return all("performed") ? "done" : all("skipped") ? "skipped" : "failed";
+}
+
+async function describe({ outcome, hint, quote }: CallResult, store: Store): Promise<string> {
+  const quoted = quote && (await wordsOf(quote, store));
+  switch (outcome.type) {
+    case "performed":
+      return lines(outcome.note, quoted, hint);
+    case "failed":
+      return lines(outcome.reason, quoted, hint);
+    case "unknown":
+      return UNKNOWN;
+    case "skipped":
+      return "Not executed: an earlier call did not succeed.";
+  }
+}
+
+/** The words of a stored action, or of a stored text. */
+export async function wordsOf(key: BlobKey, store: Store): Promise<string> {
+  const text = await store.getText(key);
+  const action = Action.safeParse(jsonOrText(text)).data;
+  switch (action?.type) {
+    case "terminate":
+      return lines(
+        `(${action.status}) ${action.result}`,
+        action.output !== undefined && JSON.stringify(action.output),
+      );
+    case "delegate":
+      return action.instruction;
+    case "askPerson":
+      return action.question;
+    case "writeState":
+      return JSON.stringify(action.data);
+    default:
+      return text;
+  }
+}
+
+/** A reply as plain words, which any model takes. */
+export function retell({ text, calls }: Turn["reply"]): string {
+  const asked = calls.map((call) => {
+    const what = call.problem ? call.name : JSON.stringify(call.actions);
+    return `(I asked for ${clip(what, LONGEST_RETOLD)})`;
+  });
+  return lines(clip(text.trim(), LONGEST_RETOLD).trim(), ...asked) || "(I gave no reply.)";
+}
+
+export function retellAnswers(answers: StoredAnswer[]): string {
+  return lines(...answers.map(({ status, text }) => `Result (${status}): ${text}`));
+}

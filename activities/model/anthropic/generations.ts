@@ -1,0 +1,33 @@
+import type { Size } from "../../../workflows/contract/task.js";
+import type { Sight } from "../provider.js";
+
+const PATCH = 28;
+
+export interface Generation {
+  tool: "computer_toolset_20260801" | "computer_20251124" | "computer_20250124";
+  /** `budget` takes tokens; `optional` an effort; `bound` is always on, and signs the past. */
+  thinking: "budget" | "optional" | "bound";
+  sight: Sight;
+}
+
+/** A name without a version is taken for the newest. */
+export function generationOf(id: string): Generation {
+  const [, major, minor = "0"] = /claude-(?:[a-z]+-)?(\d)(?:[-.](\d)(?!\d))?/.exec(id) ?? [];
+  const version = major ? Number(`${major}.${minor}`) : Infinity;
+  const bound = version >= (/fable|mythos/.test(id) ? 5.1 : 5.5);
+  const zooms = version >= 4.6 || (version === 4.5 && id.includes("opus"));
+  const single = zooms ? "computer_20251124" : "computer_20250124";
+  return {
+    tool: version >= 4.8 ? "computer_toolset_20260801" : single,
+    thinking: bound ? "bound" : version >= 4.6 ? "optional" : "budget",
+    sight: version >= 4.7 ? sightWithin(2576, 4784) : sightWithin(1568, 1568),
+  };
+}
+
+function sightWithin(longestEdge: number, mostTokens: number): Sight {
+  const tokens = ({ width, height }: Size) => Math.ceil(width / PATCH) * Math.ceil(height / PATCH);
+  return {
+    tokens,
+    fits: (size) => Math.max(size.width, size.height) <= longestEdge && tokens(size) <= mostTokens,
+  };
+}

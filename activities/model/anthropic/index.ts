@@ -1,0 +1,57 @@
+import { Anthropic, APIConnectionError, APIError } from "@anthropic-ai/sdk";
+import { kindOfStatus, retryAfterMsOf, type Fault } from "../faults.js";
+import type { Provider } from "../provider.js";
+import { vocabulary } from "./actions.js";
+import { generationOf } from "./generations.js";
+import { readReply } from "./reply.js";
+import { requestOf } from "./request.js";
+
+/** An error in the middle of a stream has a type and no status. */
+const STATUS_OF_TYPE: Record<string, number> = {
+  invalid_request_error: 400,
+  authentication_error: 401,
+  billing_error: 402,
+  permission_error: 403,
+  not_found_error: 404,
+};
+
+export const provider: Provider = {
+  vocabulary,
+  coordinates: "pixels",
+  streams: true,
+  sight: (id) => generationOf(id).sight,
+
+  async ask(conversation, { endpoint, id, signal, alive }) {
+    const client = new Anthropic({
+      [endpoint.keyVariable === "ANTHROPIC_AUTH_TOKEN" ? "authToken" : "apiKey"]: endpoint.key,
+      baseURL: endpoint.url,
+      maxRetries: 0,
+      logLevel: "off",
+      openTelemetry: false,
+    });
+    return readReply(
+      await client.beta.messages.create(requestOf(conversation, id), { signal }),
+      alive,
+    );
+  },
+
+  faultOf(error) {
+    if (!(error instanceof APIError) || error instanceof APIConnectionError) return undefined;
+    const message = error.apiMessage ?? error.message;
+    const status: number | undefined = error.status ?? STATUS_OF_TYPE[error.type ?? ""];
+    const kind =
+      kindOfCode(status, error.errorCode, message) ?? kindOfStatus(status, error.headers);
+    return { kind, status, message, retryAfterMs: retryAfterMsOf(error.headers) };
+  },
+};
+
+function kindOfCode(
+  status: number | undefined,
+  code: string | null,
+  message: string,
+): Fault["kind"] | undefined {
+  if (code?.endsWith("spend_limit_reached")) return "quota";
+  if (status !== 400) return undefined;
+  if (/prompt is too long|exceed context limit/i.test(message)) return "overflow";
+  return /credit balance|usage limits|spend limit/i.test(message) ? "quota" : undefined;
+}

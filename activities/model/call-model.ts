@@ -1,0 +1,138 @@
+import type { Action } from "../../workflows/contract/action.js";
+import { Observation } from "../../workflows/contract/browser.js";
+import type { Call, Decision, ModelRequest } from "../../workflows/contract/model.js";
+import type { Dependencies, RunContext } from "../dependencies.js";
+import { digest, type Store } from "../store/store.js";
+import { decode, type Language } from "./decoder.js";
+import { messagesOf, type Studio } from "./messages.js";
+import { promptTokensOf, screenshotSlack, windowOf } from "./money.js";
+import { systemPrompt } from "./prompt.js";
+import type { Speech } from "./provider.js";
+import { sizeSent } from "./screenshots.js";
+import { show } from "./shown.js";
+import { canonical, clip, lines } from "./text.js";
+import { declare, toolboxOf } from "./tools.js";
+import { assignmentOf, readPast, type StoredCall, type Turn } from "./transcript.js";
+import { GRID, scaling } from "./vocabulary.js";
+
+/** Of a text that goes into history. */
+const LONGEST_MESSAGE = 500;
+
+const PROBLEMS = {
+  cutOff: "Your reply was cut off, so nothing was done. Reply more briefly, with a tool call.",
+  malformed: "Your tool call was malformed, so nothing was done. Send it again.",
+  prose: "Your reply had no tool call. Act with a tool, or end with task_complete.",
+  empty: "Your reply was empty. Act with a tool, or end with task_complete.",
+};
+
+export async function callModel(
+  request: ModelRequest,
+  studio: Studio,
+  deps: Dependencies,
+  signal: AbortSignal,
+): Promise<Decision> {
+  const { store, connection } = studio;
+  const { run, model, provider } = connection;
+  const { settings } = run;
+  const { transcript, delegation } = request;
+  const past = await readPast(store, transcript);
+  const shown = await show(request, past, run, deps);
+  const { viewport } = await store.getJson(request.observation, Observation);
+  const screen = sizeSent(viewport, connection);
+  const coordinates = provider.coordinates ?? settings.coordinates;
+  const schema = delegation ? undefined : settings.schema;
+  const tools = toolboxOf(settings, schema && canonical(schema, run.redact));
+
+  const reply = await connection.ask(
+    {
+      system: systemPrompt(run),
+      messages: await messagesOf(past.turns, shown, transcript.pruned, studio),
+      controls: { screen, coordinates, tools: declare(tools) },
+      thinking: settings.thinkingBudget,
+      cacheKey: digest(`${run.id} ${delegation}`),
+    },
+    signal,
+  );
+  if (reply.type === "overflow") return reply;
+  const bill = connection.bill(reply.usage);
+  if (reply.type === "refusal") return { type: "refusal", reason: brief(reply.reason, run), bill };
+
+  const toViewport = scaling(coordinates === "grid" ? GRID : screen, viewport);
+  const language = { builtIn: provider.vocabulary, tools, toViewport, schema };
+  const turn: Turn = {
+    type: "turn",
+    previous: transcript.head,
+    assignment: assignmentOf(run, delegation),
+    plan: request.plan,
+    pruned: transcript.pruned,
+    shown,
+    reply: { model, ...(await understand(reply, language, run)) },
+  };
+  const remarks = lines(turn.reply.thinking.trim(), turn.reply.text.trim());
+  const [head, thinking, ...calls] = await Promise.all([
+    store.putJson(run.scope, turn),
+    remarks ? store.put(run.scope, remarks) : undefined,
+    ...turn.reply.calls.flatMap((call) => storeCall(call, store, run.scope)),
+  ]);
+  const occupancy = {
+    tokens: promptTokensOf(reply.usage) + reply.usage.outputTokens,
+    window: windowOf(model, settings),
+    tokensPerScreenshot: connection.sight.tokens(screen),
+    screenshotSlack: screenshotSlack(model, settings.keepRecentScreenshots),
+  };
+  const replied = { turn: head, thinking, bill, occupancy };
+  if (calls.length > 0) return { type: "calls", calls, ...replied };
+  const problem = PROBLEMS[reply.flaw ?? (reply.text.trim() ? "prose" : "empty")];
+  return { type: "noCall", problem, ...replied };
+}
+
+function brief(text: string, run: RunContext): string {
+  return clip(run.redact(text), LONGEST_MESSAGE);
+}
+
+/** The reply as it is stored: decoded and redacted. */
+async function understand(speech: Speech, language: Language, run: RunContext) {
+  const { text, thinking, flaw } = speech;
+  const calls = await Promise.all(
+    (flaw ? [] : speech.calls).map(async (call): Promise<StoredCall> => {
+      const input = canonical(call.input, run.redact);
+      const decoded = await decode(call, language);
+      return {
+        ...call,
+        name: run.redact(call.name),
+        input,
+        confirmation: call.confirmation && brief(call.confirmation, run),
+        actions: "actions" in decoded ? decoded.actions.map((action) => redacted(action, run)) : [],
+        problem: "problem" in decoded ? brief(decoded.problem, run) : undefined,
+      };
+    }),
+  );
+  // A signed reply cannot be edited, so one that holds a secret is retold instead.
+  const words = lines(
+    text,
+    thinking,
+    JSON.stringify(speech.calls.map((call) => ({ ...call, id: "" }))),
+  );
+  const raw = calls.length > 0 && run.redact(words) === words ? speech.raw : undefined;
+  return { text: run.redact(text), thinking: run.redact(thinking), calls, raw };
+}
+
+/** Spares the contract's own words, which a short secret may happen to be part of. */
+function redacted(action: Action, run: RunContext): Action {
+  const entries = Object.entries(action).map(([field, value]: [string, unknown]) => {
+    const fixed = ["type", "status", "button"].includes(field);
+    return [field, fixed ? value : canonical(value, run.redact)];
+  });
+  return Object.fromEntries(entries) as Action;
+}
+
+function storeCall(call: StoredCall, store: Store, scope: string): (Call | Promise<Call>)[] {
+  if (call.problem) return [{ type: "invalid", problem: call.problem }];
+  return call.actions.map(async (action, index) => ({
+    type: action.type,
+    action: await store.putJson(scope, action),
+    ...(action.type === "terminate" && { status: action.status }),
+    ...(action.type === "delegate" && action.maxSteps && { maxSteps: action.maxSteps }),
+    ...(index === 0 && call.confirmation && { confirmation: call.confirmation }),
+  }));
+}

@@ -1,0 +1,125 @@
+import type { Bill, TokenUsage } from "../../workflows/contract/model.js";
+import type { Dependencies, RunContext } from "../dependencies.js";
+import { messageOf } from "../errors.js";
+import { needsPerson, outage } from "../failures.js";
+import { endpointOf, idOf, missingSetting, providerOf } from "./catalog.js";
+import type { Endpoint, ProviderName } from "./catalog.js";
+import { ReplyFault, type Fault } from "./faults.js";
+import { billOf } from "./money.js";
+import type { Conversation, Provider, Reply, Sight } from "./provider.js";
+import { clip } from "./text.js";
+
+/** A whole reply gets longer than one event does, just short of where Node's fetch gives up. */
+const STALL_SECONDS = { streamed: 120, whole: 290 };
+const LONGEST_DETAIL = 300;
+
+const PROVIDERS: Partial<Record<ProviderName, () => Promise<{ provider: Provider }>>> = {
+  anthropic: () => import("./anthropic/index.js"),
+};
+
+export async function loadProvider(model: string): Promise<Provider> {
+  const load = PROVIDERS[providerOf(model)];
+  if (!load)
+    throw needsPerson(`The provider of ${model} is not supported: use an anthropic/ model.`);
+  return (await load()).provider;
+}
+
+/** One model, as one run reaches it. */
+export class Connection {
+  readonly sight: Sight;
+  private readonly endpoint: Endpoint;
+
+  static async open(deps: Dependencies, run: RunContext, model: string): Promise<Connection> {
+    const missing = missingSetting(model, run.settings.baseURL, deps.variables);
+    if (missing) throw needsPerson(missing);
+    return new Connection(deps, run, model, await loadProvider(model));
+  }
+
+  private constructor(
+    private readonly deps: Dependencies,
+    readonly run: RunContext,
+    readonly model: string,
+    readonly provider: Provider,
+  ) {
+    this.sight = provider.sight(idOf(model));
+    this.endpoint = endpointOf(model, run.settings, deps.variables);
+    if (!/^https?:\/\//i.test(this.endpoint.url) || !URL.canParse(this.endpoint.url)) {
+      throw needsPerson(`The base URL for ${model} is not an http or https URL: correct it.`);
+    }
+    if (/[^ -~]/.test(this.endpoint.key)) {
+      throw needsPerson(
+        `${this.endpoint.keyVariable} holds characters that no key has: set it again.`,
+      );
+    }
+  }
+
+  bill(usage: TokenUsage): Bill {
+    return billOf(this.model, this.run.settings, usage);
+  }
+
+  /** Sends one request. Retrying is left to Temporal. */
+  async ask(
+    conversation: Conversation,
+    signal: AbortSignal,
+  ): Promise<Reply | { type: "overflow" }> {
+    const { endpoint, model } = this;
+    const seconds = this.stallSeconds();
+    const stall = new AbortController();
+    const timer = setTimeout(() => stall.abort(), seconds * 1000);
+    try {
+      const reply = await this.provider.ask(conversation, {
+        endpoint,
+        id: idOf(model),
+        signal: AbortSignal.any([signal, stall.signal]),
+        alive: () => timer.refresh(),
+      });
+      this.deps.logs.adapter.debug({ run: this.run.id, model, ...reply.usage }, "model replied");
+      return reply;
+    } catch (error) {
+      signal.throwIfAborted();
+      if (stall.signal.aborted) throw outage(`${model} sent nothing for ${seconds} s.`);
+      const fault = this.faultOf(error);
+      if (fault.kind === "overflow") return { type: "overflow" };
+      throw this.failureOf(fault);
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+
+  private stallSeconds(): number {
+    const chosen = Number(this.deps.variables.LUMEN_STALL_SECONDS);
+    return chosen > 0 ? chosen : STALL_SECONDS[this.provider.streams ? "streamed" : "whole"];
+  }
+
+  /** The SDKs pass on a broken connection or a garbled body as whatever error it raised. */
+  private faultOf(error: unknown): Fault {
+    if (error instanceof ReplyFault) return error.fault;
+    return this.provider.faultOf(error) ?? { kind: "passing", message: rootMessageOf(error) };
+  }
+
+  private failureOf({ kind, status, message, retryAfterMs }: Fault): Error {
+    const { model, endpoint, run } = this;
+    const said = clip(run.redact(message).replace(/\s+/g, " "), LONGEST_DETAIL);
+    const detail = status ? `${status}: ${said}` : said;
+    const variable = endpoint.keyVariable;
+    switch (kind) {
+      case "passing":
+        return outage(`${model} is not available (${detail}).`, retryAfterMs);
+      case "key":
+        return needsPerson(`${model} refused the key (${detail}): set ${variable} to a valid one.`);
+      case "quota":
+        return needsPerson(
+          `The quota for ${model} is spent (${detail}): add to it, or set ${variable} to another key.`,
+        );
+      default:
+        return needsPerson(
+          `${model} refused the request (${detail}): check the model's name, its base URL and ${variable}.`,
+        );
+    }
+  }
+}
+
+function rootMessageOf(error: unknown): string {
+  const cause = error instanceof Error ? error.cause : undefined;
+  return (cause ? rootMessageOf(cause) : "") || messageOf(error);
+}

@@ -1,0 +1,95 @@
+import { Observation } from "../../workflows/contract/browser.js";
+import type { Store } from "../store/store.js";
+import { retell, retellAnswers, wordsOf } from "./answers.js";
+import type { Connection } from "./connection.js";
+import type { Message, UserMessage } from "./provider.js";
+import type { Screenshots } from "./screenshots.js";
+import { lines } from "./text.js";
+import type { Shown, Turn } from "./transcript.js";
+
+const MOST_IMAGES = 20;
+
+export interface Studio {
+  store: Store;
+  screenshots: Screenshots;
+  connection: Connection;
+}
+
+/** The transcript and this step's view as messages, of which the first `pruned` have no images. */
+export async function messagesOf(
+  turns: Turn[],
+  current: Shown,
+  pruned: number,
+  studio: Studio,
+): Promise<Message[]> {
+  const views = [...turns.map((turn) => turn.shown), current];
+  const firstLive = Math.max(Math.min(pruned, turns.length), firstWithinLimit(views));
+  // A pruning changes what follows the end of the pruning before, so the cache is read to there.
+  const marks = [(turns.at(-1)?.pruned ?? 0) - 1, firstLive - 1, turns.length];
+  const exchanges = views.map(async (shown, index): Promise<Message[]> => {
+    const reply = turns[index - 1]?.reply;
+    const raw = reply && echoOf(reply, shown, studio.connection.model);
+    const calls = raw === undefined ? [] : (reply?.calls ?? []);
+    const extras = index >= firstLive ? await extrasOf(shown, studio) : undefined;
+    const user: UserMessage = {
+      role: "user",
+      answers: calls.flatMap((call, at) => {
+        const answer = shown.answers[at];
+        return answer ? { ...answer, call, zooms: extras?.zooms[at] ?? [] } : [];
+      }),
+      screenshot: extras?.screenshot,
+      url: shown.url,
+      text: lines(
+        raw === undefined && retellAnswers(shown.answers),
+        shown.opening,
+        shown.remarks,
+        extras?.reminders,
+      ),
+      cacheMark: marks.includes(index),
+    };
+    if (!reply) return [user];
+    return [
+      { role: "assistant", ...(raw === undefined ? { text: retell(reply) } : { raw }) },
+      user,
+    ];
+  });
+  return (await Promise.all(exchanges)).flat();
+}
+
+/**
+ * Signatures hold for the model that made them only. And the APIs take no answer to a call that
+ * needed a confirmation without its acknowledgement, which only a person's approval may give.
+ */
+function echoOf(reply: Turn["reply"], next: Shown, model: string): Turn["reply"]["raw"] {
+  const denied = reply.calls.some((call, at) => call.confirmation && !next.answers[at]?.confirmed);
+  return reply.model === model && !denied ? reply.raw : undefined;
+}
+
+function firstWithinLimit(views: Shown[]): number {
+  let images = 0;
+  const over = views.findLastIndex((shown) => {
+    images += 1 + shown.answers.flatMap((answer) => answer.zooms).length;
+    return images > MOST_IMAGES;
+  });
+  return Math.min(over + 1, views.length - 1);
+}
+
+/** What a turn shows until it is pruned. */
+async function extrasOf(shown: Shown, { store, screenshots, connection }: Studio) {
+  const observation = await store.getJson(shown.observation, Observation);
+  let room = MOST_IMAGES - 1;
+  const zooms = shown.answers.map((answer) => {
+    const keys = answer.zooms.filter(() => room-- > 0);
+    return Promise.all(keys.map((key) => screenshots.zoom(key, observation.viewport, connection)));
+  });
+  const [screenshot, state, ...zoomed] = await Promise.all([
+    screenshots.of(observation, connection),
+    shown.state && wordsOf(shown.state, store),
+    ...zooms,
+  ]);
+  const reminders = lines(
+    state && `Your state: ${connection.run.redact(state)}`,
+    ...shown.tips.map((tip) => `Tip for this site: ${tip}`),
+  );
+  return { screenshot, zooms: zoomed, reminders };
+}

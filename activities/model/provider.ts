@@ -1,0 +1,109 @@
+import { z } from "zod";
+import { Json } from "../../workflows/contract/blob.js";
+import type { TokenUsage } from "../../workflows/contract/model.js";
+import type { Size, Task } from "../../workflows/contract/task.js";
+import type { Endpoint } from "./catalog.js";
+import type { Fault } from "./faults.js";
+import type { Vocabulary } from "./vocabulary.js";
+
+export interface Image {
+  mediaType: "image/png" | "image/jpeg";
+  base64: string;
+}
+
+export interface Tool {
+  name: string;
+  description: string;
+  parameters: { type: "object"; [keyword: string]: unknown };
+}
+
+/** A call as the provider made it. It may stand for several actions. */
+export const ToolCall = z.object({
+  id: z.string(),
+  name: z.string(),
+  /** The text itself, if it was not JSON. */
+  input: Json,
+  /** It is to the provider's own computer tool. */
+  builtIn: z.boolean(),
+  /** Why the provider wants a person to confirm it. */
+  confirmation: z.string().optional(),
+});
+export type ToolCall = z.infer<typeof ToolCall>;
+
+export interface Answer {
+  call: ToolCall;
+  status: "done" | "failed" | "skipped";
+  text: string;
+  zooms: Image[];
+}
+
+export interface UserMessage {
+  role: "user";
+  /** One for each call of the message before. A person has confirmed those that needed it. */
+  answers: Answer[];
+  screenshot?: Image;
+  url?: string;
+  text: string;
+  /** A later request is likely to be the same up to here. */
+  cacheMark?: boolean;
+}
+
+/** A model's own reply is echoed `raw`. Any other comes as text, and takes no answers. */
+export type AssistantMessage =
+  | { role: "assistant"; raw: Json }
+  | { role: "assistant"; text: string };
+
+export type Message = UserMessage | AssistantMessage;
+
+export interface Conversation {
+  system: string;
+  messages: Message[];
+  /** Absent when only text is asked for. `screen` is the size of the screenshots as sent. */
+  controls?: { screen: Size; tools: Tool[]; coordinates: Task["coordinates"] };
+  thinking?: Task["thinkingBudget"];
+  /** The same for requests that share a prefix. */
+  cacheKey?: string;
+}
+
+export interface Speech {
+  type: "speech";
+  text: string;
+  thinking: string;
+  calls: ToolCall[];
+  raw: Json;
+  /** Why none of its calls can be trusted. */
+  flaw?: "cutOff" | "malformed";
+  usage: TokenUsage;
+}
+
+export type Reply = Speech | { type: "refusal"; reason: string; usage: TokenUsage };
+
+export interface Line {
+  endpoint: Endpoint;
+  /** The model's name on the wire. */
+  id: string;
+  signal: AbortSignal;
+  /** To be called at each event of a stream, which puts off the deadline for a stall. */
+  alive(): void;
+}
+
+/** How a model sees. */
+export interface Sight {
+  tokens(size: Size): number;
+  /** Whether an image of this size reaches the model unscaled. */
+  fits(size: Size): boolean;
+  pngOnly?: boolean;
+}
+
+/** Translates, and remembers nothing: the next call may land on another worker. */
+export interface Provider {
+  ask(conversation: Conversation, line: Line): Promise<Reply>;
+  /** What an error of its SDK says, or undefined for any other error. */
+  faultOf(error: unknown): Fault | undefined;
+  sight(id: string): Sight;
+  /** The calls that work the mouse and the keyboard. */
+  vocabulary: Vocabulary;
+  /** The space of the points in them, where it is not the task's to choose. */
+  coordinates?: Task["coordinates"];
+  streams: boolean;
+}

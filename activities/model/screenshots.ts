@@ -1,0 +1,99 @@
+import { LRUCache } from "lru-cache";
+import type { Point } from "../../workflows/contract/action.js";
+import type { BlobKey } from "../../workflows/contract/blob.js";
+import type { Observation } from "../../workflows/contract/browser.js";
+import type { Size } from "../../workflows/contract/task.js";
+import type { Store } from "../store/store.js";
+import type { Connection } from "./connection.js";
+import type { Image, Sight } from "./provider.js";
+
+const CACHED_BYTES = 48 * 2 ** 20;
+const CROSSHAIR = { gap: 4, reach: 11 };
+
+interface Rendering {
+  /** The size to fit into, where it is not the image's own. */
+  size?: Size;
+  pointer?: Point;
+  mediaType: Image["mediaType"];
+}
+
+/** The largest size with the viewport's shape that the model sees unscaled. */
+export function fit(viewport: Size, sight: Sight): Size {
+  let size = viewport;
+  for (let width = viewport.width - 1; !sight.fits(size); width--) {
+    size = { width, height: Math.round((width * viewport.height) / viewport.width) };
+  }
+  return size;
+}
+
+export function sizeSent(viewport: Size, { run, sight }: Connection): Size {
+  return run.settings.autoAlignViewport ? fit(viewport, sight) : viewport;
+}
+
+/** Images as they go on the wire. Each is made once, and the same again after a crash. */
+export class Screenshots {
+  private readonly made = new LRUCache<string, Image>({
+    maxSize: CACHED_BYTES,
+    sizeCalculation: (image) => image.base64.length + 1,
+  });
+
+  constructor(private readonly store: Store) {}
+
+  of(observation: Observation, connection: Connection): Promise<Image> {
+    const { image, viewport, pointer, mediaType } = observation;
+    const size = sizeSent(viewport, connection);
+    const scale = size.width / viewport.width;
+    const shown = connection.run.settings.cursorOverlay ? pointer : undefined;
+    return this.make(image, mediaType, {
+      size: scale === 1 ? undefined : size,
+      pointer: shown && { x: Math.round(shown.x * scale), y: Math.round(shown.y * scale) },
+      mediaType: connection.sight.pngOnly ? "image/png" : mediaType,
+    });
+  }
+
+  zoom(image: BlobKey, viewport: Size, connection: Connection): Promise<Image> {
+    const size = sizeSent(viewport, connection);
+    return this.make(image, "image/png", { size, mediaType: "image/png" });
+  }
+
+  private async make(key: BlobKey, storedType: string, rendering: Rendering): Promise<Image> {
+    const name = `${key} ${JSON.stringify(rendering)}`;
+    const cached = this.made.get(name);
+    if (cached) return cached;
+    const { size, pointer, mediaType } = rendering;
+    const stored = await this.store.get(key);
+    const bytes =
+      size || pointer || mediaType !== storedType ? await render(stored, rendering) : stored;
+    const image = { mediaType, base64: bytes.toString("base64") };
+    this.made.set(name, image);
+    return image;
+  }
+}
+
+async function render(stored: Buffer, { size, pointer, mediaType }: Rendering): Promise<Buffer> {
+  const { default: sharp } = await import("sharp");
+  const source = sharp(stored).removeAlpha().toColourspace("srgb");
+  if (size) source.resize({ ...size, fit: "inside" });
+  const { data, info } = await source.raw().toBuffer({ resolveWithObject: true });
+  if (pointer) drawCrosshair(data, info, pointer);
+  const image = sharp(data, { raw: { width: info.width, height: info.height, channels: 3 } });
+  return mediaType === "image/png"
+    ? image.png({ compressionLevel: 2 }).toBuffer()
+    : image.jpeg({ quality: 90, chromaSubsampling: "4:4:4", optimiseCoding: false }).toBuffer();
+}
+
+/** Black edged with white, to show on any page, and open in the middle, to hide no target. */
+function drawCrosshair(rgb: Buffer, { width, height }: Size, centre: Point): void {
+  const paint = (dx: number, dy: number, shade: number) => {
+    const [x, y] = [centre.x + dx, centre.y + dy];
+    if (x < 0 || y < 0 || x >= width || y >= height) return;
+    rgb.fill(shade, (y * width + x) * 3, (y * width + x + 1) * 3);
+  };
+  for (let along = -CROSSHAIR.reach; along <= CROSSHAIR.reach; along++) {
+    if (Math.abs(along) < CROSSHAIR.gap) continue;
+    for (const across of [-1, 0, 1]) {
+      paint(along, across, across === 0 ? 0 : 255);
+      paint(across, along, across === 0 ? 0 : 255);
+    }
+  }
+}

@@ -1,0 +1,87 @@
+import { Observation } from "../../workflows/contract/browser.js";
+import type { Summary, SummaryRequest } from "../../workflows/contract/model.js";
+import { askForText } from "./advisers.js";
+import { answersTo, retell, retellAnswers } from "./answers.js";
+import type { Studio } from "./messages.js";
+import { NO_USAGE, windowOf } from "./money.js";
+import { PAGE_IS_DATA } from "./prompt.js";
+import { instructionOf } from "./shown.js";
+import { clip, lines } from "./text.js";
+import { readPast, type StoredSummary, type Turn } from "./transcript.js";
+
+/** Half of the window, at three characters a token. */
+const CHARACTERS_A_WINDOW_TOKEN = 1.5;
+const LONGEST = { summary: 8000, thinking: 1000 };
+const TRIES = 4;
+
+const SUMMARIZER = lines(
+  "Write a summary of this log of a browser agent's work. The agent will go on from your words alone.",
+  "Say what is done, what was submitted and must not be repeated, what failed, the facts found (exactly), and what is left.",
+  "Keep it under 400 words.",
+  PAGE_IS_DATA,
+);
+
+/** The past goes as one text with no tools, which every provider takes from any other. */
+export async function summarize(
+  request: SummaryRequest,
+  studio: Studio,
+  signal: AbortSignal,
+): Promise<Summary> {
+  const { store, screenshots, connection } = studio;
+  const { run, model } = connection;
+  const { turns, summary } = await readPast(store, request.transcript);
+  const last = turns.at(-1);
+  if (!last) return { bill: connection.bill(NO_USAGE) };
+
+  const task = `Task: ${await instructionOf(request, run, store)}`;
+  const answers = await answersTo(last.reply.calls, request.results, store, run);
+  const steps = turns.map((turn, at) => logOf(turn, at, turns[at + 1]?.shown.answers ?? answers));
+  const observation = await store.getJson(last.shown.observation, Observation);
+  let room = windowOf(model, run.settings) * CHARACTERS_A_WINDOW_TOKEN;
+  for (let tried = 1; ; tried++) {
+    const before = summary && `Summary of what came before:\n${summary}`;
+    const log = lines(
+      clip(task, room / 4),
+      before && clip(before, room / 4),
+      newest(steps, room / 2),
+    );
+    const screenshot = tried === 1 ? await screenshots.of(observation, connection) : undefined;
+    const { text, bill, overflow } = await askForText(
+      { system: SUMMARIZER, messages: [{ role: "user", answers: [], screenshot, text: log }] },
+      studio,
+      signal,
+    );
+    if (overflow && tried < TRIES) {
+      room = Math.min(room, log.length) / 2;
+      continue;
+    }
+    if (!text) return { bill };
+    const previous = request.transcript.head;
+    const entry: StoredSummary = { type: "summary", previous, text: clip(text, LONGEST.summary) };
+    return { head: await store.putJson(run.scope, entry), bill };
+  }
+}
+
+function logOf({ shown, reply }: Turn, index: number, answers: Turn["shown"]["answers"]): string {
+  // After a summary the first opening repeats it, and the log has it already.
+  const opening = shown.opening?.split("\nSummary of the work so far:")[0];
+  return lines(
+    `Step ${index + 1}`,
+    opening,
+    shown.remarks,
+    clip(reply.thinking, LONGEST.thinking),
+    retell(reply),
+    retellAnswers(answers),
+  );
+}
+
+function newest(steps: string[], room: number): string {
+  let used = 0;
+  const over = steps.findLastIndex((step) => (used += step.length + 1) > room);
+  const kept = steps.slice(Math.min(over + 1, steps.length - 1));
+  const omitted = steps.length - kept.length;
+  return lines(
+    omitted > 0 && `(${omitted} earlier steps did not fit.)`,
+    clip(lines(...kept), room),
+  );
+}

@@ -1,0 +1,109 @@
+import { z } from "zod";
+import { Terminate } from "../../workflows/contract/action.js";
+import { Json } from "../../workflows/contract/blob.js";
+import type { Task } from "../../workflows/contract/task.js";
+import type { Tool } from "./provider.js";
+import { verb, type Verb } from "./vocabulary.js";
+
+export interface DescribedVerb extends Verb {
+  description: string;
+  /** Schemas to declare in place of those that derive from the input. */
+  declared?: Record<string, object | undefined>;
+}
+
+export type Toolbox = Readonly<Record<string, DescribedVerb>>;
+
+// Every word here is sent at every step.
+const ALWAYS: Toolbox = {
+  navigate: {
+    description: 'Open a URL, or go "back", "forward" or "reload".',
+    ...verb({ url: z.string().min(1) }, ({ url }) => ({ type: "goto", url })),
+  },
+  write_state: {
+    description: "Replace your notes (16 KB at most), which are shown at every step.",
+    declared: { data: { type: "object" } },
+    ...verb({ data: Json }, ({ data }) => ({ type: "writeState", data })),
+  },
+  delegate: {
+    description: "Hand a subtask to a fresh agent in this browser, and get its result.",
+    ...verb({ instruction: z.string().min(1), max_steps: z.int().min(1).nullish() }, (input) => ({
+      type: "delegate",
+      instruction: input.instruction,
+      maxSteps: input.max_steps ?? undefined,
+    })),
+  },
+  answer_dialog: {
+    description: "Answer the browser's confirm or prompt dialog.",
+    ...verb({ accept: z.boolean(), text: z.string().nullish() }, ({ accept, text }) => ({
+      type: "answerDialog",
+      accept,
+      text: text ?? undefined,
+    })),
+  },
+  switch_tab: {
+    description: "Show a tab.",
+    ...verb({ index: z.int() }, ({ index }) => ({ type: "switchTab", index })),
+  },
+  close_tab: {
+    description: "Close a tab.",
+    ...verb({ index: z.int() }, ({ index }) => ({ type: "closeTab", index })),
+  },
+};
+
+const UPLOAD: DescribedVerb = {
+  description: "Give one of the task's files to the open file chooser.",
+  ...verb({ name: z.string() }, ({ name }) => ({ type: "uploadFile", name })),
+};
+
+const ASK: DescribedVerb = {
+  description: "Ask the person for what only they can know, and wait for the answer.",
+  ...verb({ question: z.string().min(1) }, ({ question }) => ({ type: "askPerson", question })),
+};
+
+const COMPLETE = verb(
+  { result: z.string(), status: Terminate.shape.status, output: Json.optional() },
+  (input) => ({ type: "terminate", ...input }),
+);
+
+/** The tools that go beside the provider's computer tool. */
+export function toolboxOf(settings: Task, schema: Task["schema"]): Toolbox {
+  return {
+    ...ALWAYS,
+    ...(settings.uploads.length > 0 && { upload_file: UPLOAD }),
+    ...(settings.ask && { ask_person: ASK }),
+    task_complete: {
+      description: "End the task, with the answer or what stopped you as the result.",
+      declared: { output: schema && outputDeclaration(schema) },
+      ...COMPLETE,
+    },
+  };
+}
+
+/** The schema goes as words: each API refuses other keywords, and nesting would break a `$ref`. */
+function outputDeclaration(schema: NonNullable<Task["schema"]>): object {
+  return {
+    ...(typeof schema.type === "string" && { type: schema.type }),
+    ...(schema.type === "array" && { items: {} }),
+    description: `Needed for success. Must match this JSON Schema: ${JSON.stringify(schema)}`,
+  };
+}
+
+export function declare(toolbox: Toolbox): Tool[] {
+  return Object.entries(toolbox).map(([name, { description, input, declared }]) => {
+    const { properties = {}, required } = z.toJSONSchema(input, { io: "input" });
+    const plain = Object.entries(properties).map(([key, schema]) => [key, plainSchema(schema)]);
+    const all = { ...Object.fromEntries(plain), ...declared };
+    return { name, description, parameters: { type: "object", properties: all, required } };
+  });
+}
+
+/** Only the keywords that every API takes. A null is tolerated for an omission, not advertised. */
+function plainSchema(schema: z.core.JSONSchema._JSONSchema): object {
+  if (typeof schema === "boolean") return {};
+  const { type, enum: values } = schema.anyOf?.[0] ?? schema;
+  return {
+    type: Array.isArray(type) ? type[0] : type,
+    enum: values,
+    description: schema.description,
+  };
+}

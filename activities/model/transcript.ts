@@ -1,0 +1,95 @@
+import { z } from "zod";
+import { Action } from "../../workflows/contract/action.js";
+import { BlobKey, Json } from "../../workflows/contract/blob.js";
+import type { Transcript } from "../../workflows/contract/model.js";
+import type { Store } from "../store/store.js";
+import { ToolCall } from "./provider.js";
+
+/** A call with its actions, or with the problem for which it has none. */
+export const StoredCall = ToolCall.extend({
+  actions: z.array(Action),
+  problem: z.string().optional(),
+});
+export type StoredCall = z.infer<typeof StoredCall>;
+
+export const StoredAnswer = z.object({
+  status: z.enum(["done", "failed", "skipped"]),
+  text: z.string(),
+  zooms: z.array(BlobKey),
+  confirmed: z.boolean(),
+});
+export type StoredAnswer = z.infer<typeof StoredAnswer>;
+
+/** What the model was shown. Words are kept as they were sent, so that a prefix never changes. */
+export const Shown = z.object({
+  /** One for each call of the turn before. */
+  answers: z.array(StoredAnswer),
+  observation: BlobKey,
+  url: z.string(),
+  /** The task, where it is new, with the summary, plan and hint that come with it. */
+  opening: z.string().optional(),
+  /** What the browser and the runtime say. */
+  remarks: z.string(),
+  /** These two go when the screenshot goes. */
+  state: BlobKey.optional(),
+  tips: z.array(z.string()),
+});
+export type Shown = z.infer<typeof Shown>;
+
+export const Turn = z.object({
+  type: z.literal("turn"),
+  previous: BlobKey.optional(),
+  /** The run, task and delegation that the turn served. */
+  assignment: z.string(),
+  plan: BlobKey.optional(),
+  /** `Transcript.pruned` of its request. */
+  pruned: z.int(),
+  shown: Shown,
+  reply: z.object({
+    model: z.string(),
+    text: z.string(),
+    thinking: z.string(),
+    calls: z.array(StoredCall),
+    /** Absent where it cannot be echoed: it was flawed, or held a secret. */
+    raw: Json.optional(),
+  }),
+});
+export type Turn = z.infer<typeof Turn>;
+
+const StoredSummary = z.object({
+  type: z.literal("summary"),
+  previous: BlobKey.optional(),
+  text: z.string(),
+});
+export type StoredSummary = z.infer<typeof StoredSummary>;
+
+const Entry = z.discriminatedUnion("type", [Turn, StoredSummary]);
+type Entry = z.infer<typeof Entry>;
+
+export function assignmentOf(run: { id: string; task: BlobKey }, delegation?: BlobKey): string {
+  return JSON.stringify([run.id, run.task, delegation]);
+}
+
+/** Newest first, through summaries too. */
+export async function* entriesFrom(store: Store, head: BlobKey | undefined): AsyncGenerator<Entry> {
+  for (let key = head; key;) {
+    const entry: Entry = await store.getJson(key, Entry);
+    yield entry;
+    key = entry.previous;
+  }
+}
+
+export interface Past {
+  /** Since the start or the last summary, oldest first. */
+  turns: Turn[];
+  summary?: string;
+}
+
+export async function readPast(store: Store, { head }: Transcript): Promise<Past> {
+  const turns: Turn[] = [];
+  for await (const entry of entriesFrom(store, head)) {
+    if (entry.type === "summary") return { turns: turns.reverse(), summary: entry.text };
+    turns.push(entry);
+  }
+  return { turns: turns.reverse() };
+}
