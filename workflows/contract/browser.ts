@@ -35,6 +35,12 @@ export const Observation = z.object({
   tabs: z.array(z.object({ title: z.string(), url: z.string(), active: z.boolean() })),
   /** What the browser itself says: dialogs, downloads, errors. They may quote the page. */
   notes: z.array(z.string()),
+  /** The observation of the step before. */
+  previous: BlobKey.optional(),
+  /** A hash of each square of the image, in base64, by which screens are compared. */
+  tiles: z.string().optional(),
+  /** The squares that change by themselves on this page. */
+  restless: z.array(z.int()).optional(),
 });
 export type Observation = z.infer<typeof Observation>;
 

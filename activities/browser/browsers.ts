@@ -1,0 +1,126 @@
+import { existsSync } from "node:fs";
+import { rm } from "node:fs/promises";
+import { ApplicationFailure } from "@temporalio/common";
+import type { BrowserRef } from "../../workflows/contract/browser.js";
+import type { Dependencies, RunContext } from "../dependencies.js";
+import { hasCode, messageOf } from "../errors.js";
+import { browserDisconnected, needsPerson } from "../failures.js";
+import { Browser } from "./browser.js";
+import { unlessRefused } from "./cdp.js";
+import { attached } from "./hosts/attached.js";
+import { browserbase } from "./hosts/browserbase.js";
+import { killChromeIn, local } from "./hosts/local.js";
+import { Dossier, folderOf } from "./record.js";
+import { LONGEST, tidy } from "./text.js";
+
+const HOSTS = { local, cdp: attached, browserbase };
+
+/** Starts, adopts and ends each owner's browser. */
+export class Browsers {
+  private readonly connected = new Map<string, Browser>();
+  private readonly turns = new Map<string, Promise<unknown>>();
+
+  constructor(private readonly deps: Dependencies) {}
+
+  /** The browser with this id, adopted if another process started it. Undefined if it is gone. */
+  find(
+    run: RunContext,
+    { owner, id }: BrowserRef,
+    signal: AbortSignal,
+  ): Promise<Browser | undefined> {
+    return this.inTurn(owner, async () => {
+      const browser = this.connected.get(owner);
+      if (browser?.record.id !== id || browser.connection.closed)
+        return this.adopt(run, { owner, id }, signal);
+      browser.run = run;
+      return browser.record.usable ? browser : undefined;
+    });
+  }
+
+  /** A new browser, in place of any that the owner had. */
+  start(run: RunContext, owner: string, signal: AbortSignal): Promise<Browser> {
+    return this.inTurn(owner, async () => {
+      await this.discard(run, owner);
+      try {
+        return await this.launch(run, owner, signal);
+      } catch (error) {
+        await this.discard(run, owner);
+        signal.throwIfAborted();
+        if (error instanceof ApplicationFailure) throw error;
+        if (hasCode(error, "ENOSPC"))
+          throw needsPerson(`The disk under ${this.deps.home} is full: free some space.`);
+        throw browserDisconnected(
+          tidy(run, `Cannot open a browser: ${messageOf(error)}`, LONGEST.note),
+        );
+      }
+    });
+  }
+
+  close(run: RunContext, owner: string): Promise<void> {
+    return this.inTurn(owner, () => this.discard(run, owner));
+  }
+
+  async disconnect(): Promise<void> {
+    const owners = new Set([...this.connected.keys(), ...this.turns.keys()]);
+    await Promise.all([...owners].map((owner) => this.inTurn(owner, () => this.drop(owner))));
+  }
+
+  private async launch(run: RunContext, owner: string, signal: AbortSignal): Promise<Browser> {
+    const { type } = run.settings.browser;
+    const dossier = await Dossier.create(folderOf(this.deps.home, owner), type);
+    const place = { deps: this.deps, run, dossier };
+    const access = await HOSTS[type].start(place, signal);
+    await dossier.save();
+    const browser = await Browser.connect(place, access);
+    this.connected.set(owner, browser);
+    const tab = await browser.tabs.current();
+    await Promise.all([dossier.save(), tab.prepared, type === "local" && tab.fitWindow()]);
+    this.deps.logs.browser.info({ owner, type, pid: dossier.record.pid }, "browser opened");
+    return browser;
+  }
+
+  private async adopt(
+    run: RunContext,
+    { owner, id }: BrowserRef,
+    signal: AbortSignal,
+  ): Promise<Browser | undefined> {
+    const dossier = await Dossier.read(folderOf(this.deps.home, owner));
+    if (dossier?.record.id !== id || !dossier.record.usable) return undefined;
+    await this.drop(owner);
+    const place = { deps: this.deps, run, dossier };
+    const access = await HOSTS[dossier.record.type].rejoin(place, signal);
+    const browser = access && (await unlessRefused(Browser.connect(place, access)));
+    if (!browser) return undefined;
+    this.connected.set(owner, browser);
+    this.deps.logs.browser.info({ owner }, "browser adopted");
+    return browser.tabs.active ? browser : undefined;
+  }
+
+  private async drop(owner: string): Promise<void> {
+    const browser = this.connected.get(owner);
+    this.connected.delete(owner);
+    await browser?.disconnect();
+  }
+
+  private async discard(run: RunContext, owner: string): Promise<void> {
+    const folder = folderOf(this.deps.home, owner);
+    const stored = await Dossier.read(folder);
+    const live = this.connected.get(owner)?.dossier;
+    const dossier = !stored || live?.record.id === stored.record.id ? live : stored;
+    await this.drop(owner);
+    if (dossier) await HOSTS[dossier.record.type].stop({ deps: this.deps, run, dossier });
+    else if (existsSync(folder)) await killChromeIn(folder);
+    await rm(folder, { recursive: true, force: true, maxRetries: 10, retryDelay: 20 });
+  }
+
+  /** An abandoned attempt may still be starting or ending this owner's browser. */
+  private async inTurn<T>(owner: string, work: () => Promise<T>): Promise<T> {
+    const turn = (this.turns.get(owner) ?? Promise.resolve()).then(work, work);
+    this.turns.set(owner, turn);
+    try {
+      return await turn;
+    } finally {
+      if (this.turns.get(owner) === turn) this.turns.delete(owner);
+    }
+  }
+}

@@ -1,0 +1,119 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Sharp } from "sharp";
+import type { Size } from "../../workflows/contract/task.js";
+import { ANSWER_MS, CdpError, CdpTimeout } from "./cdp.js";
+import { hashTiles, type Tiles } from "./changes.js";
+import type { Tab } from "./page/tab.js";
+import type { Tabs } from "./tabs.js";
+import { countdown } from "./waiting.js";
+
+/** How long a picture may stand for the page, when nothing has been done to it since. */
+const FRESH_MS = 300;
+/** A capture that a navigation overtakes is never answered, so it is asked for again. */
+const TRY_MS = 2500;
+
+export interface Picture {
+  png: Buffer;
+  tiles: Tiles;
+}
+
+interface Shot {
+  picture: Picture;
+  tab: Tab;
+  at: number;
+  begun: number;
+}
+
+export async function imageOf(png: Buffer): Promise<Sharp> {
+  return (await import("sharp")).default(png);
+}
+
+/** Takes pictures of the active tab, one image pixel for each viewport pixel. */
+export class Camera {
+  private readonly last = new WeakMap<Tab, Picture>();
+  private kept?: Shot;
+
+  constructor(
+    private readonly tabs: Tabs,
+    private readonly viewport: Size,
+  ) {}
+
+  /** Takes a picture, and keeps it for the screenshot that is likely to follow. */
+  async preview(): Promise<Picture> {
+    this.kept = await this.shoot();
+    return this.kept.picture;
+  }
+
+  async take(): Promise<Picture> {
+    const { kept } = this;
+    this.forget();
+    const { active } = this.tabs;
+    const fresh = kept && performance.now() - kept.at < FRESH_MS && kept.tab === active;
+    const unmoved = fresh && kept.begun === active?.loading.begun && !active.unreachable;
+    return (unmoved ? kept : await this.shoot()).picture;
+  }
+
+  forget(): void {
+    this.kept = undefined;
+  }
+
+  /**
+   * The page in device pixels, or undefined while a dialog holds it. This is the test of a hung
+   * page: one that waits for a slow server still paints.
+   */
+  async capture(): Promise<Buffer | undefined> {
+    for (const left = countdown(ANSWER_MS); left() > 0; await sleep(10)) {
+      const tab = await this.tabs.current();
+      const { connection } = tab.session;
+      if (tab.crashed || connection.closed) throw new CdpError("the page is gone");
+      if (tab.dialog) return undefined;
+      const params = { format: "png", optimizeForSpeed: true } as const;
+      const asked = tab.session.send("Page.captureScreenshot", params, left());
+      const { phase } = tab.loading;
+      const overtaken = (): boolean =>
+        tab.crashed || !!tab.dialog || tab !== this.tabs.active || tab.loading.phase !== phase;
+      try {
+        const reply = await connection.unless(
+          asked,
+          overtaken,
+          Math.max(TRY_MS, ANSWER_MS - left()),
+        );
+        if (reply) return Buffer.from(reply.data, "base64");
+      } catch (error) {
+        // Between two documents there is, for a moment, no page to capture.
+        if (!(error instanceof CdpError)) throw error;
+      }
+    }
+    throw new CdpTimeout("the page does not paint");
+  }
+
+  private async shoot(): Promise<Shot> {
+    const [png] = await Promise.all([this.capture(), import("sharp")]);
+    const at = performance.now();
+    const tab = await this.tabs.current();
+    const picture = png ? await this.develop(png) : (this.last.get(tab) ?? (await this.blank()));
+    this.last.set(tab, picture);
+    return { picture, tab, at, begun: tab.loading.begun };
+  }
+
+  private async develop(captured: Buffer): Promise<Picture> {
+    const { width, height } = this.viewport;
+    const fits = captured.readUInt32BE(16) === width && captured.readUInt32BE(20) === height;
+    const png = fits
+      ? captured
+      : await (
+          await imageOf(captured)
+        )
+          .resize(width, height, { fit: "fill" })
+          .png({ compressionLevel: 2 })
+          .toBuffer();
+    const pixels = await (await imageOf(png)).ensureAlpha().raw().toBuffer();
+    return { png, tiles: hashTiles(pixels, this.viewport) };
+  }
+
+  private async blank(): Promise<Picture> {
+    const { default: sharp } = await import("sharp");
+    const create = { ...this.viewport, channels: 3, background: "white" } as const;
+    return this.develop(await sharp({ create }).png().toBuffer());
+  }
+}

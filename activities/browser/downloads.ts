@@ -1,0 +1,128 @@
+import { mkdir, readdir, readFile, rm } from "node:fs/promises";
+import { join } from "node:path";
+import { hasCode, messageOf, unlessMissing } from "../errors.js";
+import { needsPerson } from "../failures.js";
+import type { Browser } from "./browser.js";
+import { keepFile, safeName } from "./files.js";
+import { downloadsIn } from "./hosts/local.js";
+
+/** Chrome's names for a file that it is still writing. */
+const UNFINISHED = /\.crdownload$|^\.(org\.chromium|com\.google)\./;
+
+/**
+ * Follows downloads, and hands each finished one to the store and the user's folder. In a local
+ * Chrome the folder that it saves to is the truth, so none is missed while no worker is alive.
+ */
+export class Downloads {
+  private readonly active = new Set<string>();
+  /** Where a browser that is not ours saved each file. */
+  private readonly saved = new Map<string, string | undefined>();
+  private collecting: Promise<unknown> = Promise.resolve();
+
+  constructor(private readonly browser: Browser) {}
+
+  get running(): boolean {
+    return this.active.size > 0;
+  }
+
+  /** Whether any has begun that the model has not been given yet. */
+  get pending(): boolean {
+    return Object.keys(this.browser.record.downloading).length > 0;
+  }
+
+  async watch(): Promise<void> {
+    const { connection, record, tabs, dossier } = this.browser;
+    const isLocal = record.type === "local";
+    connection.root.on("Browser.downloadWillBegin", ({ guid, frameId, suggestedFilename }) => {
+      if (!isLocal && !tabs.all.some((tab) => tab.frameIds.has(frameId))) return;
+      record.downloading[guid] = this.nameFor(suggestedFilename);
+      this.active.add(guid);
+      for (const tab of tabs.all) tab.loading.dropIntent();
+    });
+    connection.root.on("Browser.downloadProgress", ({ guid, state, filePath }) => {
+      if (state === "inProgress" || !this.active.delete(guid)) return;
+      if (state === "canceled")
+        this.end(guid, `The download of "${record.downloading[guid]}" failed.`);
+      else if (!isLocal) this.saved.set(guid, filePath);
+    });
+    await connection.root.tell("Browser.setDownloadBehavior", {
+      eventsEnabled: true,
+      ...(isLocal
+        ? { behavior: "allowAndName", downloadPath: downloadsIn(dossier.folder) }
+        : { behavior: "default" }),
+    });
+  }
+
+  unfinished(): string[] {
+    const names = Object.values(this.browser.record.downloading);
+    return names.map((name) => `"${name}" is still downloading. Wait for it before you finish.`);
+  }
+
+  collect(): Promise<void> {
+    const collect = (): Promise<void> =>
+      this.browser.record.type === "local" ? this.collectLocal() : this.collectRemote();
+    const collected = this.collecting.then(collect, collect);
+    this.collecting = collected;
+    return collected;
+  }
+
+  private async collectLocal(): Promise<void> {
+    const { dossier, record } = this.browser;
+    const folder = downloadsIn(dossier.folder);
+    const files = await readdir(folder);
+    for (const file of files.filter((name) => !UNFINISHED.test(name) && !this.active.has(name))) {
+      await this.keep(file, await readFile(join(folder, file)));
+      await dossier.save();
+      await rm(join(folder, file));
+    }
+    if (files.length > 0 || this.running || (await readdir(folder)).length > 0) return;
+    for (const [id, name] of Object.entries(record.downloading)) {
+      if (!this.active.has(id)) this.end(id, `The download of "${name}" failed.`);
+    }
+  }
+
+  /** A path from a browser elsewhere is never opened here: it could name any file of this machine. */
+  private async collectRemote(): Promise<void> {
+    const { record } = this.browser;
+    for (const [id, name] of Object.entries(record.downloading)) {
+      if (this.active.has(id)) continue;
+      const path = this.browser.isOnThisMachine && this.saved.get(id);
+      const content = path && (await unlessMissing(readFile(path)));
+      this.saved.delete(id);
+      if (content) await this.keep(id, content);
+      else this.end(id, `"${name}" was downloaded on the browser's own machine, and stays there.`);
+    }
+  }
+
+  private async keep(id: string, content: Buffer): Promise<void> {
+    const { run, deps, record } = this.browser;
+    const suggested = record.downloading[id] ?? this.nameFor(id);
+    const folder = run.settings.downloadDir ?? deps.variables.LUMEN_DOWNLOAD_DIR;
+    const blob = await deps.store.put(run.scope, content);
+    const file = folder ? await keepIn(folder, suggested, content) : { name: suggested };
+    record.news.downloads.push({ ...file, blob });
+    this.end(id, `Downloaded "${file.name}" (${content.length} bytes).`);
+  }
+
+  private end(id: string, note: string): void {
+    delete this.browser.record.downloading[id];
+    this.browser.note(note);
+  }
+
+  private nameFor(suggested: string): string {
+    return safeName(this.browser.run.redact(suggested));
+  }
+}
+
+async function keepIn(folder: string, name: string, content: Buffer): ReturnType<typeof keepFile> {
+  try {
+    await mkdir(folder, { recursive: true });
+    return await keepFile(folder, name, content);
+  } catch (error) {
+    if (!hasCode(error, "ENOSPC", "EDQUOT", "EACCES", "EPERM", "EROFS", "EEXIST", "ENOTDIR"))
+      throw error;
+    throw needsPerson(
+      `Cannot save a download in ${folder} (${messageOf(error)}): make it a folder with space that can be written to.`,
+    );
+  }
+}

@@ -1,0 +1,61 @@
+import { z } from "zod";
+import { ANSWER_MS, CdpError, Connection, unlessRefused } from "../cdp.js";
+import { messageOf } from "../../errors.js";
+import { browserDisconnected } from "../../failures.js";
+import type { Access, Host, Place } from "./host.js";
+
+const Version = z.object({ webSocketDebuggerUrl: z.url() });
+
+/** Someone else's browser, reached by its DevTools URL. Only the tabs opened in it are ours. */
+export const attached: Host = {
+  start: reach,
+  rejoin: (place) => unlessRefused(reach(place)),
+
+  async stop(place) {
+    const { tabs } = place.dossier.record;
+    const access = tabs.length > 0 ? await unlessRefused(reach(place)) : undefined;
+    const connection =
+      access && (await unlessRefused(Connection.open(access.endpoint, place.deps.logs.cdp)));
+    if (!connection) return;
+    await Promise.all(
+      tabs.map((targetId) => connection.root.tell("Target.closeTarget", { targetId })),
+    );
+    await connection.close();
+  },
+};
+
+async function reach({ run, deps }: Place): Promise<Access> {
+  const text = run.settings.browser.url ?? deps.variables.LUMEN_CDP ?? "";
+  const url = URL.parse(text.includes("://") ? text : `http://${text}`);
+  if (!url || !/^(http|ws)s?:$/.test(url.protocol)) {
+    throw browserDisconnected(
+      "The browser's DevTools URL is missing or wrong: give --cdp, or set LUMEN_CDP, to one such as http://localhost:9222.",
+    );
+  }
+  return { endpoint: url.protocol.startsWith("ws") ? url.href : await discover(url) };
+}
+
+/** The reply names the browser as it sees itself, which behind a tunnel is not how we reach it. */
+async function discover(url: URL): Promise<string> {
+  const base = `${url.origin}${url.pathname.replace(/\/(json\/version\/?)?$/, "")}`;
+  try {
+    const login = decodeURIComponent(`${url.username}:${url.password}`);
+    const response = await fetch(`${base}/json/version${url.search}`, {
+      headers: url.username
+        ? { authorization: `Basic ${Buffer.from(login).toString("base64")}` }
+        : {},
+      signal: AbortSignal.timeout(ANSWER_MS),
+    });
+    if (!response.ok) throw new Error(`HTTP ${response.status}`);
+    const told = new URL(Version.parse(await response.json()).webSocketDebuggerUrl);
+    const endpoint = new URL(url.href.replace(/^http/, "ws"));
+    endpoint.pathname = told.pathname;
+    endpoint.search = told.search || url.search;
+    return endpoint.href;
+  } catch (error) {
+    const cause = error instanceof z.ZodError ? "not a DevTools reply" : messageOf(error);
+    throw new CdpError(
+      `no browser answers at ${url.host} (${cause}): start one with --remote-debugging-port`,
+    );
+  }
+}

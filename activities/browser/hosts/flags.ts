@@ -1,0 +1,115 @@
+import type { BrowserSettings } from "../../../workflows/contract/task.js";
+
+/** Services that no switch turns off are sent to this name, which never resolves. */
+export const NOWHERE = "lumen.invalid";
+
+const DISABLED_FEATURES = [
+  // These call Chrome's maker.
+  "AimEnabled",
+  "AimServerEligibilityEnabled",
+  "AutofillServerCommunication",
+  "CertificateTransparencyComponentUpdater",
+  "MediaRouter",
+  "NetworkTimeServiceQuerying",
+  "OptimizationHints",
+  "PreconnectToSearch",
+  "Translate",
+  // These change where a navigation goes, or hide it from the protocol.
+  "BackForwardCache",
+  "HttpsUpgrades",
+  "HttpsFirstBalancedModeAutoEnable",
+  "Prerender2",
+  // This drops the input that reaches a page before its first paint.
+  "PaintHolding",
+  // These start a renderer each, for parts of the window that nobody uses.
+  "WebUIOmniboxPopup",
+  "WebUIOmniboxAimPopup",
+];
+
+const QUIET = [
+  "--disable-background-networking",
+  "--disable-breakpad",
+  "--disable-client-side-phishing-detection",
+  "--disable-component-extensions-with-background-pages",
+  "--disable-component-update",
+  "--disable-default-apps",
+  "--disable-domain-reliability",
+  "--disable-extensions",
+  "--disable-field-trial-config",
+  "--disable-sync",
+  "--metrics-recording-only",
+  "--no-pings",
+  `--component-updater=url-source=https://${NOWHERE}`,
+  `--gaia-url=https://${NOWHERE}`,
+  `--gcm-checkin-url=https://${NOWHERE}`,
+  `--google-base-url=https://${NOWHERE}`,
+  `--host-resolver-rules=MAP ${NOWHERE} ~NOTFOUND`,
+];
+
+const UNATTENDED = [
+  "--allow-pre-commit-input",
+  "--disable-background-timer-throttling",
+  "--disable-backgrounding-occluded-windows",
+  "--disable-hang-monitor",
+  "--disable-renderer-backgrounding",
+  "--disable-search-engine-choice-screen",
+  "--disable-smooth-scrolling",
+  "--force-color-profile=srgb",
+  "--no-default-browser-check",
+  "--no-first-run",
+  "--password-store=basic",
+  "--use-mock-keychain",
+];
+
+export function profileFlag(profile: string): string {
+  return `--user-data-dir=${profile}`;
+}
+
+export function chromeFlags(
+  settings: BrowserSettings,
+  profile: string,
+  proxyPort?: number,
+): string[] {
+  const { width, height } = settings.viewport;
+  return [
+    profileFlag(profile),
+    "--remote-debugging-port=0",
+    `--window-size=${width},${height}`,
+    `--disable-features=${DISABLED_FEATURES.join(",")}`,
+    "--enable-features=CDPScreenshotNewSurface",
+    ...QUIET,
+    ...UNATTENDED,
+    // A desktop has a mouse. Without this, a headless page is told that nothing can hover.
+    "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
+    ...(settings.headless
+      ? [
+          "--headless",
+          "--mute-audio",
+          "--disable-gpu",
+          `--force-device-scale-factor=${settings.deviceScaleFactor}`,
+        ]
+      : []),
+    ...(settings.ignoreHttpsErrors ? ["--ignore-certificate-errors"] : []),
+    ...(proxyPort
+      ? [`--proxy-server=127.0.0.1:${proxyPort}`, "--proxy-bypass-list=<-loopback>"]
+      : []),
+    // Chrome's sandbox refuses to run as root.
+    ...(process.getuid?.() === 0 ? ["--no-sandbox"] : []),
+    "about:blank",
+  ];
+}
+
+export function preferences(downloads: string): object {
+  return {
+    autofill: { credit_card_enabled: false, profile_enabled: false },
+    credentials_enable_service: false,
+    // Where downloads go while no worker is connected.
+    download: { default_directory: downloads, prompt_for_download: false },
+    net: { network_prediction_options: 2 },
+    plugins: { always_open_pdf_externally: true },
+    profile: { default_content_setting_values: { automatic_downloads: 1 } },
+    safebrowsing: { enabled: false },
+    search: { suggest_enabled: false },
+    signin: { allowed: false, allowed_on_next_startup: false },
+  };
+}

@@ -1,0 +1,23 @@
+import type { Dependencies, RunContext } from "../../dependencies.js";
+import type { Dossier } from "../record.js";
+
+export interface Place {
+  deps: Dependencies;
+  run: RunContext;
+  dossier: Dossier;
+}
+
+/** This process's way into a browser. */
+export interface Access {
+  endpoint: string;
+  /** Stops the servers that this process runs for the browser. */
+  release?(): Promise<void>;
+}
+
+/** A kind of browser. What it must remember from one process to the next goes in the record. */
+export interface Host {
+  start(place: Place, signal: AbortSignal): Promise<Access>;
+  /** Undefined if the browser is known to be gone. */
+  rejoin(place: Place, signal: AbortSignal): Promise<Access | undefined>;
+  stop(place: Place): Promise<void>;
+}

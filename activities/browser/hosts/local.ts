@@ -1,0 +1,118 @@
+import { spawn, type ChildProcess } from "node:child_process";
+import { once } from "node:events";
+import { mkdir, open, readFile, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Variables } from "../../dependencies.js";
+import { hasCode, unlessMissing } from "../../errors.js";
+import { countdown } from "../waiting.js";
+import { chromeFlags, preferences, profileFlag } from "./flags.js";
+import type { Host, Place } from "./host.js";
+import { killStartedWith } from "./processes.js";
+import { startRelay } from "./relay.js";
+
+const LAUNCH_MS = 45_000;
+
+/** Chrome runs strangers' code, so it is given no key and no secret. */
+const INHERITED =
+  /^(PATH|HOME|USER|LANG|LANGUAGE|LC_\w+|TZ|DISPLAY|WAYLAND_DISPLAY|XAUTHORITY|XDG_\w+|FONTCONFIG_\w+|LD_LIBRARY_PATH|CHROME_DEVEL_SANDBOX)$/;
+
+export const downloadsIn = (folder: string): string => join(folder, "downloads");
+const profileIn = (folder: string): string => join(folder, "profile");
+const logIn = (folder: string): string => join(folder, "chrome.log");
+
+/** Needs no record, so it also ends a launch that a crash cut short. */
+export function killChromeIn(folder: string): Promise<void> {
+  return killStartedWith(profileFlag(profileIn(folder)));
+}
+
+/** A Chrome of the owner's own, which outlives the process that starts it. */
+export const local: Host = {
+  async start(place, signal) {
+    const { record, folder } = place.dossier;
+    const relay = await startRelay(place);
+    try {
+      record.proxyPort = relay?.port;
+      const chrome = await launch(place);
+      record.pid = chrome.pid;
+      record.endpoint = await endpointOf(chrome, folder, signal);
+      return { endpoint: record.endpoint, release: relay?.close };
+    } catch (error) {
+      await relay?.close();
+      throw error;
+    }
+  },
+
+  async rejoin(place) {
+    const { endpoint, proxyPort } = place.dossier.record;
+    if (!endpoint) return undefined;
+    if (!proxyPort) return { endpoint };
+    try {
+      return { endpoint, release: (await startRelay(place))?.close };
+    } catch (error) {
+      // This Chrome would send its requests to whoever has the port now.
+      if (hasCode(error, "EADDRINUSE")) return undefined;
+      throw error;
+    }
+  },
+
+  stop: ({ dossier }) => killChromeIn(dossier.folder),
+};
+
+async function launch({ deps, run, dossier: { folder, record } }: Place): Promise<ChildProcess> {
+  const program = await deps.findChrome();
+  const profile = profileIn(folder);
+  const temporary = join(folder, "tmp");
+  for (const path of [join(profile, "Default"), temporary, downloadsIn(folder)]) {
+    await mkdir(path, { recursive: true, mode: 0o700 });
+  }
+  await writeFile(
+    join(profile, "Default", "Preferences"),
+    JSON.stringify(preferences(downloadsIn(folder))),
+  );
+  const log = await open(logIn(folder), "w", 0o600);
+  try {
+    const chrome = spawn(program, chromeFlags(run.settings.browser, profile, record.proxyPort), {
+      cwd: temporary,
+      env: environment(deps.variables, folder),
+      detached: true,
+      stdio: ["ignore", "ignore", log.fd],
+    });
+    chrome.unref();
+    await once(chrome, "spawn");
+    return chrome;
+  } finally {
+    await log.close();
+  }
+}
+
+function environment(variables: Variables, folder: string): Variables {
+  return {
+    ...Object.fromEntries(Object.entries(variables).filter(([name]) => INHERITED.test(name))),
+    // Relative, because Chrome binds a socket under it, and a socket's path holds about 100 bytes.
+    TMPDIR: ".",
+    CHROME_CONFIG_HOME: folder,
+    BREAKPAD_DUMP_LOCATION: join(folder, "crashes"),
+  };
+}
+
+async function endpointOf(
+  chrome: ChildProcess,
+  folder: string,
+  signal: AbortSignal,
+): Promise<string> {
+  const file = join(profileIn(folder), "DevToolsActivePort");
+  for (const left = countdown(LAUNCH_MS); left() > 0; await sleep(10, undefined, { signal })) {
+    const [port, path] = (await unlessMissing(readFile(file, "utf8")))?.split("\n") ?? [];
+    if (path) return `ws://127.0.0.1:${port}${path}`;
+    if (chrome.exitCode !== null || chrome.signalCode !== null) {
+      throw new Error(`Chrome ended at once: ${await lastWords(folder)}`);
+    }
+  }
+  throw new Error(`Chrome did not start in ${LAUNCH_MS / 1000} s`);
+}
+
+async function lastWords(folder: string): Promise<string> {
+  const lines = (await readFile(logIn(folder), "utf8")).trim().split("\n").slice(-2);
+  return lines.map((line) => line.replace(/^\[.*?\] /, "")).join(" ") || "it gave no reason";
+}

@@ -1,0 +1,101 @@
+import { BrowserAction } from "../../workflows/contract/action.js";
+import {
+  Observation,
+  type BrowserActivities,
+  type CheckpointRequest,
+} from "../../workflows/contract/browser.js";
+import type { Attempt, Dependencies, Implementation } from "../dependencies.js";
+import { browserLost } from "../failures.js";
+import type { Browser } from "./browser.js";
+import { Browsers } from "./browsers.js";
+import { ANSWER_MS, CdpTimeout } from "./cdp.js";
+import { saveCheckpoint } from "./checkpoint.js";
+import { openBrowser } from "./open.js";
+import { perform } from "./perform.js";
+import { rollBack } from "./restore.js";
+import { screenshot } from "./screenshot.js";
+import { LONGEST, tidy } from "./text.js";
+import { verify } from "./verify.js";
+import { abortable } from "./waiting.js";
+
+export interface BrowserLayer {
+  activities: Implementation<BrowserActivities>;
+  /** Drops this process's connections and servers. The browsers run on, for another to adopt. */
+  disconnect(): Promise<void>;
+}
+
+export function createBrowserActivities(deps: Dependencies): BrowserLayer {
+  const browsers = new Browsers(deps);
+  const { store, logs } = deps;
+
+  /** Runs `work` in the browser that a request names, unless its pages are gone or hung. */
+  async function inBrowser<T>(
+    request: CheckpointRequest,
+    { signal }: Attempt,
+    work: (browser: Browser) => Promise<T>,
+  ): Promise<T> {
+    const browser = await browsers.find(await deps.loadRun(request.run), request.browser, signal);
+    if (!browser) throw browserLost("The browser has gone away.");
+    let hung = false;
+    try {
+      const result = browser.loss ? undefined : { value: await abortable(work(browser), signal) };
+      if (result && !browser.loss) return await browser.dossier.save().then(() => result.value);
+    } catch (error) {
+      signal.throwIfAborted();
+      hung = error instanceof CdpTimeout;
+      if (!hung && !browser.loss) throw error;
+    }
+    const loss = browser.loss ?? `The page has not answered for ${ANSWER_MS / 1000} s.`;
+    logs.browser.warn({ owner: request.browser.owner }, loss);
+    // Only the connection may have dropped, and then the browser can be joined again.
+    if (!browser.connection.closed) {
+      browser.record.usable = false;
+      await browser.dossier.save();
+    }
+    throw browserLost(loss);
+  }
+
+  const activities: Implementation<BrowserActivities> = {
+    async openBrowser(request, { signal }) {
+      const browser = await openBrowser(browsers, await deps.loadRun(request.run), request, signal);
+      return { owner: request.owner, id: browser.record.id };
+    },
+
+    screenshot: (request, attempt) =>
+      inBrowser(request, attempt, (browser) => screenshot(browser, request, attempt.signal)),
+
+    performAction: (request, attempt) =>
+      inBrowser(request, attempt, async (browser) => {
+        const action = await store.getJson(request.action, BrowserAction);
+        const started = performance.now();
+        const outcome = await perform(browser, action, attempt);
+        logs.actions.debug(
+          { ...outcome, ms: Math.round(performance.now() - started) },
+          action.type,
+        );
+        return outcome;
+      }),
+
+    verifyAction: (request, attempt) =>
+      inBrowser(request, attempt, async (browser) => {
+        const action = await store.getJson(request.action, BrowserAction);
+        const hint = await verify(
+          browser,
+          action,
+          await store.getJson(request.observation, Observation),
+        );
+        return hint ? { hint: tidy(browser.run, hint, LONGEST.note) } : {};
+      }),
+
+    saveCheckpoint: (request, attempt) => inBrowser(request, attempt, saveCheckpoint),
+
+    rollBack: (request, attempt) =>
+      inBrowser(request, attempt, (browser) =>
+        rollBack(browser, request.checkpoint, attempt.signal),
+      ),
+
+    closeBrowser: async ({ run, owner }) => browsers.close(await deps.loadRun(run), owner),
+  };
+
+  return { activities, disconnect: () => browsers.disconnect() };
+}

@@ -1,0 +1,49 @@
+import type { Key } from "./keys.js";
+
+/** On macOS the system turns keys into editing commands, so Chrome must be told them. */
+const MAC_COMMANDS: Readonly<Record<string, string>> = {
+  "Meta+KeyA": "selectAll",
+  "Meta+KeyC": "copy",
+  "Meta+KeyV": "paste",
+  "Meta+KeyX": "cut",
+  "Meta+KeyY": "redo",
+  "Meta+KeyZ": "undo",
+  "Meta+Shift+KeyZ": "redo",
+  "Meta+Backspace": "deleteToBeginningOfLine",
+  "Alt+Backspace": "deleteWordBackward",
+};
+const MAC_MOVES: Readonly<Record<string, string>> = {
+  "Meta+ArrowLeft": "moveToBeginningOfLine",
+  "Meta+ArrowRight": "moveToEndOfLine",
+  "Meta+ArrowUp": "moveToBeginningOfDocument",
+  "Meta+ArrowDown": "moveToEndOfDocument",
+  "Meta+Home": "moveToBeginningOfDocument",
+  "Meta+End": "moveToEndOfDocument",
+  "Alt+ArrowLeft": "moveWordLeft",
+  "Alt+ArrowRight": "moveWordRight",
+};
+
+function spell(keys: readonly Key[]): string {
+  const codes = keys.map(({ key, code, location }) => (location ? key : code));
+  return [...codes.slice(0, -1).toSorted(), codes.at(-1)].join("+");
+}
+
+export function macCommands(chord: readonly Key[]): string[] {
+  const name = spell(chord);
+  const move = MAC_MOVES[name.replace("Shift+", "")];
+  const command = move && name.includes("Shift+") ? `${move}AndModifySelection` : move;
+  return [command ?? MAC_COMMANDS[name] ?? []].flat();
+}
+
+/** Where a shortcut of the browser's own window goes. Keys sent to a page never reach that window. */
+export function navigationShortcut(chord: readonly Key[], isMac: boolean): string | undefined {
+  const name = spell(chord);
+  if (/^((Control|Meta)\+)?(Shift\+)?F5$|^(Control|Meta)\+(Shift\+)?KeyR$/.test(name))
+    return "reload";
+  if (name === (isMac ? "Meta+BracketLeft" : "Alt+ArrowLeft")) return "back";
+  return name === (isMac ? "Meta+BracketRight" : "Alt+ArrowRight") ? "forward" : undefined;
+}
+
+export function isWindowShortcut(chord: readonly Key[]): boolean {
+  return /^(Control|Meta)\+(Shift\+)?(Key[FLNTW]|Tab)$/.test(spell(chord));
+}

@@ -1,0 +1,41 @@
+// Each function runs in a page, so it can use nothing from outside itself.
+
+export interface Field {
+  /** An input's type, or `text` for any other thing that takes typing. */
+  type: string;
+  /** The order in which this browser's date fields take their parts. */
+  dateOrder: string[];
+}
+
+/** The field that has the focus, or null if none in this frame has. */
+export function focusedField(): Field | null {
+  let element = document.hasFocus() ? document.activeElement : null;
+  for (let inner = element; inner;) {
+    element = inner;
+    inner =
+      (inner.shadowRoot ?? (inner as HTMLIFrameElement).contentDocument)?.activeElement ?? null;
+  }
+  const buttons = /^(button|checkbox|color|file|image|radio|range|reset|submit)$/;
+  const { localName, type, readOnly, isContentEditable } = (element ?? {}) as HTMLInputElement;
+  const isInput = localName === "input" && !buttons.test(type);
+  // A closed shadow root or another origin's frame may well hold a field.
+  const mayBeField = /^(textarea|select|iframe|canvas)$|-/.test(localName ?? "");
+  if (readOnly || !(isInput || mayBeField || isContentEditable)) return null;
+  const parts = new Intl.DateTimeFormat().formatToParts().map((part) => part.type);
+  return { type: isInput ? type : "text", dateOrder: parts.filter((part) => part !== "literal") };
+}
+
+export type Target = "disabled" | "field" | "control" | "nothing";
+
+export function targetAt(x: number, y: number): Target {
+  let element = document.elementFromPoint(x, y);
+  for (let inner; (inner = element?.shadowRoot?.elementFromPoint(x, y)) && inner !== element;) {
+    element = inner;
+  }
+  if (!element) return "nothing";
+  if (element.closest("[aria-disabled=true], :disabled")) return "disabled";
+  if (element.matches(":read-write")) return "field";
+  const controls = "a, button, input, select, label, summary, canvas, iframe, [role], [onclick]";
+  const pointed = getComputedStyle(element).cursor === "pointer";
+  return pointed || element.closest(controls) ? "control" : "nothing";
+}

@@ -1,0 +1,139 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { BrowserAction } from "../../workflows/contract/action.js";
+import type { Outcome } from "../../workflows/contract/browser.js";
+import type { Attempt } from "../dependencies.js";
+import type { Browser } from "./browser.js";
+import { CdpError, CdpTimeout } from "./cdp.js";
+import { handOn, type Hand } from "./input/hand.js";
+import { holding, keyDown, keyUp, press, type } from "./input/keyboard.js";
+import { chordOf } from "./input/keys.js";
+import { aim, click, drag, move, pressButton, releaseButton, scroll } from "./input/mouse.js";
+import { navigationShortcut } from "./input/shortcuts.js";
+import { go } from "./navigation.js";
+import { Refusal } from "./refusal.js";
+import { settled } from "./settle.js";
+import { LONGEST, tidy } from "./text.js";
+import { upload } from "./uploads.js";
+import { zoom } from "./zoom.js";
+
+type Of<Type extends BrowserAction["type"]> = Extract<BrowserAction, { type: Type }>;
+type Input = Exclude<BrowserAction, Of<"zoom" | "cursorPosition">>;
+
+const CLICKS = { click: 1, doubleClick: 2, tripleClick: 3 };
+const DESPITE_DIALOG = new Set(["answerDialog", "closeTab", "wait", "cursorPosition"]);
+
+export async function perform(
+  browser: Browser,
+  action: BrowserAction,
+  attempt: Attempt,
+): Promise<Outcome> {
+  try {
+    return { type: "performed", ...(await carryOut(browser, action, attempt)) };
+  } catch (error) {
+    const reason = reasonFor(error);
+    if (!reason || browser.loss) throw error;
+    return { type: "failed", reason: tidy(browser.run, reason, LONGEST.note) };
+  }
+}
+
+function reasonFor(error: unknown): string | undefined {
+  if (error instanceof Refusal) return error.message;
+  if (!(error instanceof CdpError) || error instanceof CdpTimeout) return undefined;
+  return `The browser could not do that (${error.message}). Look at the page before trying again.`;
+}
+
+async function carryOut(
+  browser: Browser,
+  action: BrowserAction,
+  attempt: Attempt,
+): Promise<{ note?: string; image?: string }> {
+  const hand = handOn(browser, await browser.tabs.current(), attempt);
+  if (hand.tab.dialog && !DESPITE_DIALOG.has(action.type)) {
+    throw new Refusal(
+      "A dialog is open, and the page takes nothing else. Call answer_dialog first.",
+    );
+  }
+  if (action.type === "zoom") return { image: await zoom(browser, action) };
+  if (action.type === "cursorPosition") {
+    const { x, y } = aim(hand, {});
+    return { note: `The pointer is at (${x}, ${y}).` };
+  }
+  const modifiers = chordOf(("modifiers" in action && action.modifiers) || [], browser.isMac);
+  // Checked before a modifier goes down, so that a refused action sends nothing.
+  for (const point of "path" in action
+    ? action.path
+    : "x" in action || "y" in action
+      ? [action]
+      : [])
+    aim(hand, point);
+  await settled(browser, attempt.signal, () => holding(hand, modifiers, () => send(hand, action)));
+  const { error, navigated } = hand.tab.loading;
+  if (action.type === "goto" && navigated && error)
+    throw new Refusal(`The navigation failed (${error}).`);
+  return {};
+}
+
+async function send(hand: Hand, action: Input): Promise<unknown> {
+  const { browser, tab, signal } = hand;
+  switch (action.type) {
+    case "click":
+    case "doubleClick":
+    case "tripleClick": {
+      const button = ("button" in action && action.button) || "left";
+      if (button === "back" || button === "forward") return go(tab, button);
+      return click(hand, aim(hand, action), button, CLICKS[action.type]);
+    }
+    case "mouseDown":
+      return pressButton(hand, aim(hand, action), action.button ?? "left");
+    case "mouseUp":
+      return releaseButton(hand, aim(hand, action), action.button ?? "left");
+    case "hover":
+      return move(hand, aim(hand, action));
+    case "drag":
+      return drag(hand, action.path);
+    case "scroll":
+      return scroll(hand, aim(hand, action), action.deltaX, action.deltaY);
+    case "type":
+      return type(hand, action.text);
+    case "keyPress": {
+      const chord = chordOf(action.keys, browser.isMac);
+      const where = navigationShortcut(chord, browser.isMac);
+      return where ? go(tab, where) : press(hand, chord, action.repeat, action.holdMs);
+    }
+    case "keyDown":
+      return Promise.all(chordOf([action.key], browser.isMac).map((key) => keyDown(hand, key)));
+    case "keyUp":
+      return Promise.all(chordOf([action.key], browser.isMac).map((key) => keyUp(hand, key)));
+    case "wait":
+      return sleep(action.ms, undefined, { signal });
+    case "goto":
+      return go(tab, action.url);
+    case "answerDialog":
+      return answerDialog(hand, action);
+    case "switchTab":
+      return browser.tabs.focus(browser.tabs.at(action.index));
+    case "closeTab": {
+      const closing = browser.tabs.at(action.index);
+      if (browser.tabs.all.length === 1)
+        throw new Refusal("The only tab cannot be closed. Navigate instead.");
+      return browser.tabs.close(closing);
+    }
+    case "uploadFile":
+      return upload(hand, action.name);
+  }
+}
+
+async function answerDialog({ tab }: Hand, { accept, text }: Of<"answerDialog">): Promise<void> {
+  const { dialog, session, loading } = tab;
+  if (!dialog)
+    throw new Refusal(
+      "No dialog of the browser is open. One that is part of the page is answered by clicking.",
+    );
+  // The navigation that the dialog held up is this action's to wait for.
+  loading.navigated = true;
+  await session.send("Page.handleJavaScriptDialog", {
+    accept,
+    promptText: text ?? dialog.defaultPrompt,
+  });
+  await session.connection.until(() => tab.dialog !== dialog, 1000);
+}

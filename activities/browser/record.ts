@@ -1,0 +1,92 @@
+import { mkdir, readFile } from "node:fs/promises";
+import { join, resolve } from "node:path";
+import writeFileAtomic from "write-file-atomic";
+import { z } from "zod";
+import { Point } from "../../workflows/contract/action.js";
+import { BlobKey } from "../../workflows/contract/blob.js";
+import { Download } from "../../workflows/contract/browser.js";
+import { BrowserSettings } from "../../workflows/contract/task.js";
+import { unlessMissing } from "../errors.js";
+import { digest } from "../store/store.js";
+
+/** What has happened in the browser that a screenshot cannot show. */
+export const News = z.object({
+  notes: z.array(z.string()).default([]),
+  downloads: z.array(Download).default([]),
+});
+export type News = z.infer<typeof News>;
+
+/** All that another process needs to take a browser over. It holds no credential. */
+export const BrowserRecord = z.object({
+  version: z.literal(1),
+  id: z.string(),
+  type: BrowserSettings.shape.type,
+  /** Keys the digest of the cookies. */
+  salt: z.string().default(() => crypto.randomUUID()),
+  pid: z.int().optional(),
+  endpoint: z.string().optional(),
+  proxyPort: z.int().optional(),
+  /** Browserbase's id for the browser. */
+  session: z.string().optional(),
+  /** Set once the pages are built, and cleared when they are lost. */
+  usable: z.boolean().default(false),
+  tabs: z.array(z.string()).default([]),
+  activeTab: z.string().optional(),
+  pointer: Point.optional(),
+  checkpoint: BlobKey.optional(),
+  /** The names of unfinished downloads, by Chrome's id for each. */
+  downloading: z.record(z.string(), z.string()).default({}),
+  news: News.prefault({}),
+  /** The last news given out, in case that screenshot is asked for again. */
+  told: News.extend({ after: BlobKey }).optional(),
+});
+export type BrowserRecord = z.infer<typeof BrowserRecord>;
+
+/** The hash keeps owners apart that differ only in case or in characters that a path cannot hold. */
+export function folderOf(home: string, owner: string): string {
+  const readable = owner.replace(/[^\w-]/g, "_").slice(0, 40);
+  return resolve(home, "browsers", `${readable}-${digest(owner).slice(0, 12)}`);
+}
+
+/** An owner's folder, and the record in it. */
+export class Dossier {
+  private saved = "";
+  private saving: Promise<unknown> = Promise.resolve();
+
+  private constructor(
+    readonly folder: string,
+    readonly record: BrowserRecord,
+  ) {}
+
+  static async create(folder: string, type: BrowserRecord["type"]): Promise<Dossier> {
+    await mkdir(folder, { recursive: true, mode: 0o700 });
+    const record = BrowserRecord.parse({ version: 1, id: crypto.randomUUID(), type });
+    const dossier = new Dossier(folder, record);
+    await dossier.save();
+    return dossier;
+  }
+
+  /** Undefined also for a record that a power cut tore: its Chrome is gone in any case. */
+  static async read(folder: string): Promise<Dossier | undefined> {
+    const text = await unlessMissing(readFile(join(folder, "browser.json"), "utf8"));
+    try {
+      return text ? new Dossier(folder, BrowserRecord.parse(JSON.parse(text))) : undefined;
+    } catch (error) {
+      if (error instanceof SyntaxError || error instanceof z.ZodError) return undefined;
+      throw error;
+    }
+  }
+
+  /** Writes only what has changed, and with no fsync: the record need not outlive its Chrome. */
+  save(): Promise<void> {
+    const write = async (): Promise<void> => {
+      const text = JSON.stringify(this.record);
+      if (text === this.saved) return;
+      await writeFileAtomic(join(this.folder, "browser.json"), text, { mode: 0o600, fsync: false });
+      this.saved = text;
+    };
+    const written = this.saving.then(write, write);
+    this.saving = written;
+    return written;
+  }
+}

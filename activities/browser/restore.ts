@@ -1,0 +1,118 @@
+import type { BlobKey } from "../../workflows/contract/blob.js";
+import type { Browser } from "./browser.js";
+import { Checkpoint, type Items, type SavedTab } from "./checkpoint.js";
+import { addCookies } from "./cookies.js";
+import { visit } from "./navigation.js";
+import { addItems, scrollPage } from "./page/state.js";
+import type { Tab } from "./page/tab.js";
+import { Refusal } from "./refusal.js";
+import { unseal } from "./sealing.js";
+import { settled } from "./settle.js";
+
+/** Builds a checkpoint's pages in a new browser. */
+export async function restore(browser: Browser, key: BlobKey, signal: AbortSignal): Promise<void> {
+  const { secrets } = browser.run;
+  const checkpoint = await browser.deps.store.getJson(key, Checkpoint);
+  await addCookies(
+    browser,
+    checkpoint.cookies.map((cookie) => ({ ...cookie, value: unseal(cookie.value, secrets) })),
+  );
+  for (const [origin, items] of checkpoint.localStorage) {
+    await fillStorage(browser, origin, "localStorage", items, signal);
+  }
+  await showTabs(browser, checkpoint.tabs, [await browser.tabs.current()], signal);
+  browser.record.checkpoint = key;
+}
+
+/** Brings the tabs back, with today's cookies and storage. */
+export async function rollBack(browser: Browser, key: BlobKey, signal: AbortSignal): Promise<void> {
+  const { tabs } = await browser.deps.store.getJson(key, Checkpoint);
+  for (const extra of browser.tabs.all.slice(Math.max(1, tabs.length)))
+    await browser.tabs.close(extra);
+  const kept = [...browser.tabs.all];
+  // A tab that is still open has newer session storage than the checkpoint.
+  const wanted = tabs.map((tab, index) => (kept[index] ? { ...tab, sessionStorage: [] } : tab));
+  await showTabs(browser, wanted, kept, signal);
+}
+
+/** Loads a page afresh by GET, over any dialog. A failure is a note for the model. */
+export async function load(browser: Browser, url: string, signal: AbortSignal): Promise<void> {
+  const tab = await browser.tabs.current();
+  const { session } = tab;
+  const dismiss = (accept: boolean): Promise<void> =>
+    session.tell("Page.handleJavaScriptDialog", { accept });
+  if (tab.dialog) {
+    await dismiss(false);
+    await browser.connection.until(() => !tab.dialog, 1000);
+  }
+  try {
+    await settled(browser, signal, () => visit(tab, url));
+    if (tab.dialog?.type !== "beforeunload") return;
+    await settled(browser, signal, async () => {
+      tab.loading.navigated = true;
+      await dismiss(true);
+      await browser.connection.until(() => !tab.dialog, 1000);
+    });
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    browser.note(error.message);
+  }
+}
+
+async function showTabs(
+  browser: Browser,
+  saved: SavedTab[],
+  tabs: Tab[],
+  signal: AbortSignal,
+): Promise<void> {
+  for (const [index, { url: sealed, scroll, sessionStorage }] of saved.entries()) {
+    const tab = (tabs[index] ??= await browser.tabs.open());
+    browser.tabs.focus(tab);
+    const url = unseal(sealed, browser.run.secrets);
+    const isWeb = /^https?:/.test(url);
+    if (isWeb)
+      await fillStorage(browser, new URL(url).origin, "sessionStorage", sessionStorage, signal);
+    // Going to a fragment of the page that is showing would not load it again.
+    if (!isWeb || url.includes("#")) await load(browser, "about:blank", signal);
+    if (isWeb) await load(browser, url, signal);
+    await tab.session.tell("Page.resetNavigationHistory");
+    if (scroll.x || scroll.y) await settled(browser, signal, () => tab.ask(scrollPage, scroll));
+  }
+  browser.tabs.focus(tabs[saved.findIndex(({ active }) => active)] ?? tabs[0]);
+}
+
+/** Storage is written from an empty page that stands in for the origin, so the site sees nothing. */
+async function fillStorage(
+  browser: Browser,
+  origin: string,
+  kind: "localStorage" | "sessionStorage",
+  items: Items,
+  signal: AbortSignal,
+): Promise<void> {
+  if (items.length === 0) return;
+  const { secrets } = browser.run;
+  const tab = await browser.tabs.current();
+  const { session } = tab;
+  const body = Buffer.from('<link rel="icon" href="data:,">').toString("base64");
+  const responseHeaders = [{ name: "content-type", value: "text/html" }];
+  const stop = session.on("Fetch.requestPaused", ({ requestId }) => {
+    void session.tell("Fetch.fulfillRequest", {
+      requestId,
+      responseCode: 200,
+      responseHeaders,
+      body,
+    });
+  });
+  try {
+    await session.send("Fetch.enable");
+    await load(browser, `${origin}/.lumen-restore`, signal);
+    const entries = items.map(([key, value]): [string, string] => [
+      unseal(key, secrets),
+      unseal(value, secrets),
+    ]);
+    await tab.ask(addItems, origin, kind, entries);
+  } finally {
+    stop();
+    await session.tell("Fetch.disable");
+  }
+}

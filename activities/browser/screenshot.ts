@@ -1,0 +1,146 @@
+import { createHmac } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { BlobKey } from "../../workflows/contract/blob.js";
+import {
+  Observation,
+  type Screen,
+  type ScreenshotRequest,
+} from "../../workflows/contract/browser.js";
+import type { Store } from "../store/store.js";
+import type { Browser } from "./browser.js";
+import type { Picture } from "./camera.js";
+import { compare, decodeTiles, encodeTiles, restlessArea } from "./changes.js";
+import { readCookies } from "./cookies.js";
+import type { Tab } from "./page/tab.js";
+import { LONGEST, tidy } from "./text.js";
+import { countdown } from "./waiting.js";
+
+const RECENT_SCREENS = 16;
+const MOST_TABS = 30;
+/** Long enough for a clock to tick. */
+const WATCH_MS = 1150;
+
+export async function screenshot(
+  browser: Browser,
+  { previous, watch }: ScreenshotRequest,
+  signal: AbortSignal,
+): Promise<Screen> {
+  const {
+    run,
+    deps: { store },
+  } = browser;
+  const { viewport } = run.settings.browser;
+  const watched = watch ? await watchPage(browser, signal) : [];
+  const [picture, recent] = await Promise.all([
+    browser.camera.take(),
+    recentObservations(store, previous),
+  ]);
+  const [image, infos, cookieDigest] = await Promise.all([
+    store.put(run.scope, picture.png),
+    browser.tabs.describe(),
+    digestCookies(browser),
+    browser.downloads.collect(),
+  ]);
+  const active = infos.find(({ tab }) => tab === browser.tabs.active);
+  const url = tidy(run, active?.url ?? "about:blank", LONGEST.url);
+  const restless = watch
+    ? restlessArea(
+        [...watched, picture].map(({ tiles }) => tiles),
+        viewport.width,
+      )
+    : (recent.find((earlier) => pageOf(earlier.url) === pageOf(url))?.restless ?? []);
+  const { notes, downloads } = browser.takeNews(previous);
+  const standing = [
+    ...(active ? standingNotes(browser, active.tab) : []),
+    ...browser.downloads.unfinished(),
+  ];
+  const observation: Observation = {
+    image,
+    mediaType: "image/png",
+    viewport,
+    pointer: browser.record.pointer,
+    url,
+    tabs: infos.slice(0, MOST_TABS).map((info) => ({
+      title: tidy(run, info.title, LONGEST.title),
+      url: tidy(run, info.url, LONGEST.historyUrl),
+      active: info === active,
+    })),
+    notes: [...notes, ...standing.map((note) => tidy(run, note, LONGEST.note))],
+    previous,
+    tiles: encodeTiles(picture.tiles),
+    restless,
+  };
+  const adopted = browser.adopted || undefined;
+  browser.adopted = false;
+  return {
+    observation: await store.putJson(run.scope, observation),
+    url: tidy(run, url, LONGEST.historyUrl),
+    cookieDigest,
+    ...compare(
+      picture.tiles,
+      recent.map(({ tiles }) => decodeTiles(tiles ?? "")),
+      restless,
+    ),
+    adopted,
+    downloads: downloads.length > 0 ? downloads : undefined,
+  };
+}
+
+async function watchPage(browser: Browser, signal: AbortSignal): Promise<Picture[]> {
+  const pictures = [await browser.camera.take()];
+  for (const left = countdown(WATCH_MS); left() > 0;) {
+    await sleep(Math.min(left(), 100), undefined, { signal });
+    if (left() > 0) pictures.push(await browser.camera.take());
+  }
+  return pictures;
+}
+
+/** Newest first. */
+async function recentObservations(store: Store, key: BlobKey | undefined): Promise<Observation[]> {
+  const recent: Observation[] = [];
+  while (key && recent.length < RECENT_SCREENS && (await store.find(key))) {
+    const observation: Observation = await store.getJson(key, Observation);
+    recent.push(observation);
+    key = observation.previous;
+  }
+  return recent;
+}
+
+function pageOf(url: string): string {
+  return url.replace(/#.*/s, "");
+}
+
+/** Keyed, so that a guessable cookie cannot be worked out from history. */
+async function digestCookies(browser: Browser): Promise<string> {
+  const cookies = await readCookies(browser);
+  const lines = cookies.map(({ domain, path, name, value }) =>
+    JSON.stringify([domain, path, name, value]),
+  );
+  return createHmac("sha256", browser.record.salt)
+    .update(lines.toSorted().join())
+    .digest("hex")
+    .slice(0, 16);
+}
+
+/** What is said at every step for as long as it lasts. */
+function standingNotes({ run }: Browser, tab: Tab): string[] {
+  const { dialog } = tab;
+  if (dialog?.type === "beforeunload") {
+    return [
+      "The page asks whether to leave it and lose unsaved changes. Call answer_dialog: accept to leave.",
+    ];
+  }
+  if (dialog) {
+    return [
+      `A ${dialog.type} dialog is open, which the screenshot does not show. Call answer_dialog. It says: ${JSON.stringify(dialog.message)}`,
+    ];
+  }
+  if (tab.loading.phase !== "idle" || !tab.answering) return ["The page is still loading."];
+  if (!tab.chooser) return [];
+  const names = run.settings.uploads.map(({ name }) => JSON.stringify(name)).join(", ");
+  return [
+    names
+      ? `A file chooser is open. Call upload_file with one of: ${names}.`
+      : "A file chooser is open, but this task has no files to upload.",
+  ];
+}

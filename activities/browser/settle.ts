@@ -1,0 +1,57 @@
+import type { Browser } from "./browser.js";
+import type { Tab } from "./page/tab.js";
+import { countdown } from "./waiting.js";
+
+/** For a server to answer a navigation, and the document to be built. */
+export const NAVIGATION_MS = 10_000;
+/** For the requests, timers and animations that follow an action. */
+const REST_MS = 1000;
+
+/** Does something, then waits for what that started and for nothing that was going on before. */
+export async function settled<T>(
+  browser: Browser,
+  signal: AbortSignal,
+  act: (tab: Tab) => Promise<T>,
+): Promise<T> {
+  const tab = await browser.tabs.current();
+  browser.camera.forget();
+  await tab.probe("mark", REST_MS);
+  for (const each of browser.tabs.all) each.loading.mark();
+  const result = await act(tab);
+  await settle(browser, signal);
+  return result;
+}
+
+async function settle(browser: Browser, signal: AbortSignal): Promise<void> {
+  const { connection, tabs, downloads } = browser;
+  const navigationLeft = countdown(NAVIGATION_MS);
+  let restLeft = countdown(REST_MS);
+  while (restLeft() > 0 && !browser.loss) {
+    signal.throwIfAborted();
+    const tab = await tabs.current();
+    const { loading } = tab;
+    const interrupted = (): boolean =>
+      tab !== tabs.active || tab.crashed || !!tab.dialog || signal.aborted;
+    if (tab.dialog) return;
+    if (loading.phase !== "idle") {
+      if (!loading.navigated) return;
+      if (
+        !(await connection.until(() => loading.phase === "idle" || interrupted(), navigationLeft()))
+      )
+        return;
+      if (navigationLeft() > 0) restLeft = countdown(REST_MS);
+      continue;
+    }
+    await connection.unless(tab.prepared, interrupted, restLeft());
+    const fetched = (): boolean => loading.requests.size === 0 && !downloads.running;
+    await connection.until(
+      () => fetched() || loading.phase !== "idle" || interrupted(),
+      restLeft(),
+    );
+    const { begun } = loading;
+    const rested = await tab.probe("rest", restLeft());
+    if (rested.every(Boolean) && fetched() && begun === loading.begun && !interrupted()) return;
+    // A page that cannot answer must not make this loop spin.
+    if (!rested[0]) await connection.until(() => loading.phase !== "idle" || interrupted(), 10);
+  }
+}

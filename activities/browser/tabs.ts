@@ -1,0 +1,145 @@
+import type { Protocol } from "devtools-protocol";
+import type { BrowserSettings } from "../../workflows/contract/task.js";
+import { ANSWER_MS, CdpError, CdpTimeout, type Connection } from "./cdp.js";
+import { Tab } from "./page/tab.js";
+import type { BrowserRecord } from "./record.js";
+import { Refusal } from "./refusal.js";
+import { within } from "./waiting.js";
+
+/** A page behind a slow navigation answers nothing, and is no reason to hold the run up. */
+const PREPARE_MS = 1500;
+
+export interface TabInfo {
+  tab: Tab;
+  title: string;
+  url: string;
+}
+
+/** The owner's tabs, in the order in which they opened, and which of them has the focus. */
+export class Tabs {
+  all: Tab[] = [];
+  active?: Tab;
+  private attaching = true;
+  /** Tabs that appear while one of ours is being made, until Chrome says which that is. */
+  private unclaimed?: Protocol.Target.AttachedToTargetEvent[];
+
+  constructor(
+    private readonly connection: Connection,
+    private readonly record: BrowserRecord,
+    private readonly settings: BrowserSettings,
+    private readonly note: (text: string) => void,
+  ) {}
+
+  async attach(): Promise<void> {
+    const { root } = this.connection;
+    const { tabs: order, activeTab } = this.record;
+    root.on("Target.attachedToTarget", (event) => this.consider(event, order));
+    root.on("Target.detachedFromTarget", ({ sessionId }) => this.remove(sessionId));
+    await root.send("Target.setAutoAttach", {
+      autoAttach: true,
+      waitForDebuggerOnStart: true,
+      flatten: true,
+      filter: [{ type: "page" }],
+    });
+    // A Chrome that has just started is about to open a tab by itself.
+    if (this.record.type === "local" && !this.record.usable) {
+      await this.connection.until(() => this.all.length > 0, ANSWER_MS);
+    }
+    this.attaching = false;
+    const place = (tab: Tab): number =>
+      order.includes(tab.id) ? order.indexOf(tab.id) : order.length;
+    this.all.sort((a, b) => place(a) - place(b));
+    const newest = this.all.findLast((tab) => !order.includes(tab.id));
+    this.focus(newest ?? this.all.find((tab) => tab.id === activeTab) ?? this.all.at(-1));
+    if (this.active) await within(this.active.prepared, PREPARE_MS);
+  }
+
+  /** The tab with the focus. If the page closed the last one, a blank one. */
+  async current(): Promise<Tab> {
+    return this.active ?? this.open();
+  }
+
+  async open(): Promise<Tab> {
+    const appeared: Protocol.Target.AttachedToTargetEvent[] = (this.unclaimed = []);
+    let id: string | undefined;
+    try {
+      id = (await this.connection.root.send("Target.createTarget", { url: "about:blank" }))
+        .targetId;
+      await this.connection.until(
+        () => appeared.some((event) => event.targetInfo.targetId === id),
+        ANSWER_MS,
+      );
+    } finally {
+      this.unclaimed = undefined;
+      for (const event of appeared) this.consider(event, id ? [id] : []);
+    }
+    const tab = this.all.find((each) => each.id === id);
+    if (!tab) throw new CdpTimeout("no tab opened");
+    await tab.prepared;
+    return tab;
+  }
+
+  at(index: number): Tab {
+    const tab = this.all[index];
+    if (tab) return tab;
+    throw new Refusal(`There is no tab ${index}: the tabs are 0 to ${this.all.length - 1}.`);
+  }
+
+  focus(tab: Tab | undefined): void {
+    this.active = tab;
+    this.record.activeTab = tab?.id;
+    this.record.tabs = this.all.map(({ id }) => id);
+    if (tab) void this.connection.root.tell("Target.activateTarget", { targetId: tab.id });
+  }
+
+  async close(tab: Tab): Promise<void> {
+    await this.connection.root.send("Target.closeTarget", { targetId: tab.id });
+    const closed = await this.connection.until(() => !this.all.includes(tab), ANSWER_MS);
+    if (!closed) throw new CdpError("the tab did not close");
+  }
+
+  async describe(): Promise<TabInfo[]> {
+    const { targetInfos } = await this.connection.root.send("Target.getTargets");
+    return this.all.map((tab) => {
+      const info = targetInfos.find(({ targetId }) => targetId === tab.id);
+      return { tab, title: info?.title ?? "", url: info?.url || "about:blank" };
+    });
+  }
+
+  private consider(event: Protocol.Target.AttachedToTargetEvent, known: string[]): void {
+    if (this.unclaimed) return void this.unclaimed.push(event);
+    const { targetId, openerId, url, subtype } = event.targetInfo;
+    const session = this.connection.session(event.sessionId);
+    const opener = this.all.find(({ id }) => id === openerId);
+    const ours =
+      this.record.type !== "cdp" ||
+      opener ||
+      known.includes(targetId) ||
+      known.includes(openerId ?? "");
+    if (!ours || subtype || url.startsWith("devtools:")) {
+      void session.tell("Runtime.runIfWaitingForDebugger");
+      return void this.connection.root.tell("Target.detachFromTarget", { sessionId: session.id });
+    }
+    const openedByPage = !this.attaching && !known.includes(targetId);
+    const tab = new Tab(
+      targetId,
+      session,
+      opener ?? (openedByPage ? this.active : undefined),
+      this.settings,
+      this.note,
+    );
+    this.all.push(tab);
+    if (this.attaching) return;
+    if (openedByPage && url !== "about:blank") tab.loading.expectNavigation();
+    tab.opener?.loading.dropIntent();
+    this.focus(tab);
+  }
+
+  private remove(sessionId: string): void {
+    const tab = this.all.find(({ session }) => session.id === sessionId);
+    if (!tab) return;
+    this.all = this.all.filter((other) => other !== tab);
+    const opener = this.all.find((other) => other === tab.opener);
+    this.focus(tab === this.active ? (opener ?? this.all.at(-1)) : this.active);
+  }
+}

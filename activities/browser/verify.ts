@@ -1,0 +1,85 @@
+import type { BrowserAction } from "../../workflows/contract/action.js";
+import type { Observation } from "../../workflows/contract/browser.js";
+import type { Browser } from "./browser.js";
+import { decodeTiles, differences } from "./changes.js";
+import { chordOf } from "./input/keys.js";
+import { isWindowShortcut } from "./input/shortcuts.js";
+import { webUrl } from "./navigation.js";
+import { focusedField, targetAt, type Target } from "./page/questions.js";
+import type { Tab } from "./page/tab.js";
+import { Refusal } from "./refusal.js";
+
+const AFTER_IDLE_CLICK: Record<Target, string | undefined> = {
+  disabled: "The click landed on a disabled control.",
+  field: undefined,
+  control: "The click changed nothing on the screen.",
+  nothing: "The click landed on nothing that looks clickable, and the screen did not change.",
+};
+
+/** A hint on an action that seems to have missed. It needs no memory of the action being sent. */
+export async function verify(
+  browser: Browser,
+  action: BrowserAction,
+  before: Observation,
+): Promise<string | undefined> {
+  const { tiles } = await browser.camera.preview();
+  const tab = await browser.tabs.current();
+  if (action.type === "goto") return arrival(browser, tab, action.url);
+  // The browser's own notes say more than a hint could.
+  if (
+    tab.unreachable ||
+    tab.chooser ||
+    browser.record.news.notes.length > 0 ||
+    browser.downloads.pending
+  )
+    return undefined;
+  const changed = differences(tiles, decodeTiles(before.tiles ?? ""), before.restless).length > 0;
+  if (action.type === "type") return typing(tab, action.text, changed);
+  if (changed) return undefined;
+  switch (action.type) {
+    case "click":
+    case "doubleClick":
+    case "tripleClick": {
+      const { x, y } = { ...browser.record.pointer, ...action };
+      const target = x === undefined || y === undefined ? undefined : await tab.ask(targetAt, x, y);
+      return AFTER_IDLE_CLICK[target ?? "control"];
+    }
+    case "scroll":
+      return "Nothing moved: this is the end, or what is under the pointer does not scroll that way.";
+    case "drag":
+      return "The drag changed nothing on the screen.";
+    case "keyPress":
+      return isWindowShortcut(chordOf(action.keys, browser.isMac))
+        ? "The browser's own shortcuts do nothing here. Use navigate, switch_tab or close_tab, or scroll to find text."
+        : undefined;
+    default:
+      return undefined;
+  }
+}
+
+async function typing(tab: Tab, text: string, changed: boolean): Promise<string | undefined> {
+  // Enter and Tab move the focus on.
+  if (text === "" || (changed && /[\n\t]/.test(text))) return undefined;
+  const fields = await tab.askFrames(focusedField);
+  if (fields.every((field) => field === null)) {
+    return "No field has the focus, so the text may have gone nowhere. Check, and click the field first if so.";
+  }
+  return changed ? undefined : "Typing changed nothing on the screen.";
+}
+
+async function arrival(browser: Browser, tab: Tab, asked: string): Promise<string | undefined> {
+  if (tab.dialog) return undefined;
+  if (tab.loading.phase === "requested")
+    return "The site has not answered yet. Wait, or go elsewhere.";
+  if (/^(back|forward|reload)$/i.test(asked.trim()) || browser.downloads.pending) return undefined;
+  const site = (url: string): string | undefined => URL.parse(url)?.host.replace(/^www\./, "");
+  const here = (await browser.tabs.describe()).find((info) => info.tab === tab)?.url ?? "";
+  try {
+    return site(here) === site(webUrl(asked))
+      ? undefined
+      : `The navigation ended on another site: ${here}`;
+  } catch (error) {
+    if (error instanceof Refusal) return error.message;
+    throw error;
+  }
+}

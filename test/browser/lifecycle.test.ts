@@ -1,0 +1,70 @@
+import { execFileSync } from "node:child_process";
+import { existsSync } from "node:fs";
+import { rm, stat } from "node:fs/promises";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { Failure } from "../../workflows/contract/failures.js";
+import { ownDriver, serve } from "./driver.js";
+
+const lost = { type: Failure.browserLost };
+const running = (driver) =>
+  execFileSync("ps", ["-xww", "-o", "command="], { encoding: "utf8" }).includes(driver.folder);
+
+test("a new worker adopts the page as it was, and closing leaves nothing", async () => {
+  const driver = await ownDriver({ browser: { viewport: { width: 900, height: 500 } } });
+  const site = await serve(
+    `<form method=post action=/order><input class=box name=item></form>
+     <script>onresize = () => hear([innerWidth, innerHeight])</script>`,
+    { "POST /order": "Thanks" },
+  );
+  const first = await driver.open({ startUrl: site.url.replace("http://", "") });
+  expect(first).toMatchObject({ url: `${site.url}/`, adopted: undefined });
+  await driver.click();
+  await driver.type("tea");
+
+  await driver.replaceWorker();
+  expect(await driver.look()).toMatchObject({
+    adopted: true,
+    changed: 0,
+    pointer: { x: 20, y: 20 },
+  });
+  expect(driver.told).toBe(null);
+  expect((await driver.type("pot\n")).adopted).toBeUndefined();
+  expect(site.posts().map(({ form }) => form)).toEqual([{ item: "teapot" }]);
+
+  const { browser } = driver;
+  await driver.open({ previousId: browser.id });
+  expect(driver.browser).toEqual(browser);
+  await expect(driver.look({ browser: { ...browser, id: "other" } })).rejects.toMatchObject(lost);
+  expect((await stat(driver.folder)).mode & 0o777).toBe(0o700);
+  expect((await stat(join(driver.folder, "browser.json"))).mode & 0o777).toBe(0o600);
+
+  await driver.replaceWorker();
+  await driver.call("closeBrowser", { owner: driver.owner });
+  await expect.poll(() => running(driver)).toBe(false);
+  expect(existsSync(driver.folder)).toBe(false);
+  await expect(driver.look()).rejects.toMatchObject(lost);
+});
+
+test("ends a Chrome whose launch was never recorded", async () => {
+  const driver = await ownDriver();
+  await driver.open();
+  await driver.replaceWorker();
+  await rm(join(driver.folder, "browser.json"));
+  await driver.call("closeBrowser", { owner: driver.owner });
+  await expect.poll(() => running(driver)).toBe(false);
+});
+
+test.for([
+  ["is missing", () => Promise.reject(new Error("Chrome is not installed")), /not installed/],
+  ["ends at once", async () => "/usr/bin/false", /ended at once/],
+  ["cannot be run", async () => "/no/such/chrome", /ENOENT/],
+])("says so when Chrome %s", async ([, findChrome, message]) => {
+  const driver = await ownDriver();
+  driver.deps.findChrome = findChrome;
+  await expect(driver.open()).rejects.toMatchObject({
+    type: Failure.browserDisconnected,
+    message: expect.stringMatching(message),
+  });
+  expect(existsSync(driver.folder)).toBe(false);
+});
