@@ -36,7 +36,7 @@ export async function callModel(
   const { settings } = run;
   const { transcript, delegation } = request;
   const past = await readPast(store, transcript);
-  const shown = await show(request, past, run, deps);
+  const shown = await show(request, past.turns.at(-1), run, deps);
   const { viewport } = await store.getJson(request.observation, Observation);
   const screen = sizeSent(viewport, connection);
   const coordinates = provider.coordinates ?? settings.coordinates;
@@ -46,7 +46,7 @@ export async function callModel(
   const reply = await connection.ask(
     {
       system: systemPrompt(run),
-      messages: await messagesOf(past.turns, shown, transcript.pruned, studio),
+      messages: await messagesOf(past, shown, transcript.pruned, studio),
       controls: { screen, coordinates, tools: declare(tools) },
       thinking: settings.thinkingBudget,
       cacheKey: digest(`${run.id} ${delegation}`),

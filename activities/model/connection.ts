@@ -6,22 +6,23 @@ import { endpointOf, idOf, missingSetting, providerOf } from "./catalog.js";
 import type { Endpoint, ProviderName } from "./catalog.js";
 import { ReplyFault, type Fault } from "./faults.js";
 import { billOf } from "./money.js";
-import type { Conversation, Provider, Reply, Sight } from "./provider.js";
+import type { Conversation, Provider, Reply } from "./provider.js";
+import type { Sight } from "./sight.js";
 import { clip } from "./text.js";
 
 /** A whole reply gets longer than one event does, just short of where Node's fetch gives up. */
 const STALL_SECONDS = { streamed: 120, whole: 290 };
 const LONGEST_DETAIL = 300;
 
-const PROVIDERS: Partial<Record<ProviderName, () => Promise<{ provider: Provider }>>> = {
+const PROVIDERS: Record<ProviderName, () => Promise<{ provider: Provider }>> = {
   anthropic: () => import("./anthropic/index.js"),
+  openai: () => import("./openai/index.js"),
+  google: () => import("./google/index.js"),
+  compatible: () => import("./compatible/index.js"),
 };
 
 export async function loadProvider(model: string): Promise<Provider> {
-  const load = PROVIDERS[providerOf(model)];
-  if (!load)
-    throw needsPerson(`The provider of ${model} is not supported: use an anthropic/ model.`);
-  return (await load()).provider;
+  return (await PROVIDERS[providerOf(model)]()).provider;
 }
 
 /** One model, as one run reaches it. */

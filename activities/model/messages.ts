@@ -5,7 +5,7 @@ import type { Connection } from "./connection.js";
 import type { Message, UserMessage } from "./provider.js";
 import type { Screenshots } from "./screenshots.js";
 import { lines } from "./text.js";
-import type { Shown, Turn } from "./transcript.js";
+import type { Past, Shown, Turn } from "./transcript.js";
 
 const MOST_IMAGES = 20;
 
@@ -17,13 +17,16 @@ export interface Studio {
 
 /** The transcript and this step's view as messages, of which the first `pruned` have no images. */
 export async function messagesOf(
-  turns: Turn[],
+  { turns, summary }: Past,
   current: Shown,
   pruned: number,
   studio: Studio,
 ): Promise<Message[]> {
   const views = [...turns.map((turn) => turn.shown), current];
-  const firstLive = Math.max(Math.min(pruned, turns.length), firstWithinLimit(views));
+  const firstLive = Math.max(
+    Math.min(pruned, turns.length),
+    firstWithinLimit(views, turns, studio),
+  );
   // A pruning changes what follows the end of the pruning before, so the cache is read to there.
   const marks = [(turns.at(-1)?.pruned ?? 0) - 1, firstLive - 1, turns.length];
   const exchanges = views.map(async (shown, index): Promise<Message[]> => {
@@ -42,6 +45,7 @@ export async function messagesOf(
       text: lines(
         raw === undefined && retellAnswers(shown.answers),
         shown.opening,
+        index === 0 && summary && `Summary of the work so far:\n${summary}`,
         shown.remarks,
         extras?.reminders,
       ),
@@ -65,10 +69,12 @@ function echoOf(reply: Turn["reply"], next: Shown, model: string): Turn["reply"]
   return reply.model === model && !denied ? reply.raw : undefined;
 }
 
-function firstWithinLimit(views: Shown[]): number {
+function firstWithinLimit(views: Shown[], turns: Turn[], { connection }: Studio): number {
   let images = 0;
-  const over = views.findLastIndex((shown) => {
-    images += 1 + shown.answers.flatMap((answer) => answer.zooms).length;
+  const over = views.findLastIndex((shown, index) => {
+    const calls = connection.provider.screenshotPerCall ? turns[index - 1]?.reply.calls : [];
+    images += calls?.filter((call) => call.builtIn).length || 1;
+    images += shown.answers.flatMap((answer) => answer.zooms).length;
     return images > MOST_IMAGES;
   });
   return Math.min(over + 1, views.length - 1);

@@ -56,3 +56,15 @@ export function screenshotSlack(model: string, kept: number): number {
   const rewritten = kept - 1 + 0.25;
   return Math.round(Math.sqrt((2 * rewritten * (CACHE_WRITE - read)) / read)) - 1;
 }
+
+/** From the counts of a provider whose `prompt` includes the cached tokens. Any may be absent. */
+export function usageOf(
+  counts: Record<"prompt" | "output", number | undefined> & {
+    read?: number | null;
+    written?: number | null;
+  },
+): TokenUsage {
+  const [cacheReadTokens, cacheWriteTokens] = [counts.read ?? 0, counts.written ?? 0];
+  const inputTokens = Math.max(0, (counts.prompt ?? 0) - cacheReadTokens - cacheWriteTokens);
+  return { inputTokens, cacheReadTokens, cacheWriteTokens, outputTokens: counts.output ?? 0 };
+}

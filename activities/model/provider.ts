@@ -4,6 +4,7 @@ import type { TokenUsage } from "../../workflows/contract/model.js";
 import type { Size, Task } from "../../workflows/contract/task.js";
 import type { Endpoint } from "./catalog.js";
 import type { Fault } from "./faults.js";
+import type { Sight } from "./sight.js";
 import type { Vocabulary } from "./vocabulary.js";
 
 export interface Image {
@@ -11,10 +12,18 @@ export interface Image {
   base64: string;
 }
 
+export function dataUrlOf({ mediaType, base64 }: Image): string {
+  return `data:${mediaType};base64,${base64}`;
+}
+
 export interface Tool {
   name: string;
   description: string;
-  parameters: { type: "object"; [keyword: string]: unknown };
+  parameters: {
+    type: "object";
+    properties: Record<string, { type?: string } | undefined>;
+    required?: string[];
+  };
 }
 
 /** A call as the provider made it. It may stand for several actions. */
@@ -76,6 +85,8 @@ export interface Speech {
   usage: TokenUsage;
 }
 
+export const NO_REASON = "No reason was given.";
+
 export type Reply = Speech | { type: "refusal"; reason: string; usage: TokenUsage };
 
 export interface Line {
@@ -85,14 +96,6 @@ export interface Line {
   signal: AbortSignal;
   /** To be called at each event of a stream, which puts off the deadline for a stall. */
   alive(): void;
-}
-
-/** How a model sees. */
-export interface Sight {
-  tokens(size: Size): number;
-  /** Whether an image of this size reaches the model unscaled. */
-  fits(size: Size): boolean;
-  pngOnly?: boolean;
 }
 
 /** Translates, and remembers nothing: the next call may land on another worker. */
@@ -106,4 +109,6 @@ export interface Provider {
   /** The space of the points in them, where it is not the task's to choose. */
   coordinates?: Task["coordinates"];
   streams: boolean;
+  /** The answer to each call of its computer tool must carry a screenshot. */
+  screenshotPerCall?: boolean;
 }

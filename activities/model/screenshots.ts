@@ -5,7 +5,8 @@ import type { Observation } from "../../workflows/contract/browser.js";
 import type { Size } from "../../workflows/contract/task.js";
 import type { Store } from "../store/store.js";
 import type { Connection } from "./connection.js";
-import type { Image, Sight } from "./provider.js";
+import type { Image } from "./provider.js";
+import { fit } from "./sight.js";
 
 const CACHED_BYTES = 48 * 2 ** 20;
 const CROSSHAIR = { gap: 4, reach: 11 };
@@ -15,15 +16,6 @@ interface Rendering {
   size?: Size;
   pointer?: Point;
   mediaType: Image["mediaType"];
-}
-
-/** The largest size with the viewport's shape that the model sees unscaled. */
-export function fit(viewport: Size, sight: Sight): Size {
-  let size = viewport;
-  for (let width = viewport.width - 1; !sight.fits(size); width--) {
-    size = { width, height: Math.round((width * viewport.height) / viewport.width) };
-  }
-  return size;
 }
 
 export function sizeSent(viewport: Size, { run, sight }: Connection): Size {

@@ -7,19 +7,18 @@ import type { Store } from "../store/store.js";
 import { answersTo, wordsOf } from "./answers.js";
 import { browserReport } from "./prompt.js";
 import { clip, lines } from "./text.js";
-import { assignmentOf, type Past, type Shown } from "./transcript.js";
+import { assignmentOf, type Shown, type Turn } from "./transcript.js";
 
 const LONGEST_URL = 300;
 
 /** Puts into words what the model is to be shown at this step. */
 export async function show(
   request: ModelRequest,
-  past: Past,
+  last: Turn | undefined,
   run: RunContext,
   deps: Dependencies,
 ): Promise<Shown> {
   const { store } = deps;
-  const last = past.turns.at(-1);
   const observation = await store.getJson(request.observation, Observation);
   const isNew = last?.assignment !== assignmentOf(run, request.delegation);
   const plan = isNew || last?.plan !== request.plan ? request.plan : undefined;
@@ -29,7 +28,6 @@ export async function show(
     isNew && `${last ? "New task" : "Task"}: ${instruction}`,
     plan && `A plan, to change as the page demands:\n${await store.getText(plan)}`,
     hint && `What worked for a similar task (the page may have changed):\n${hint}`,
-    !last && past.summary && `Summary of the work so far:\n${past.summary}`,
   );
   const notices = await Promise.all(request.notices.map((notice) => noticeText(notice, store)));
   return {

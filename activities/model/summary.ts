@@ -63,11 +63,9 @@ export async function summarize(
 }
 
 function logOf({ shown, reply }: Turn, index: number, answers: Turn["shown"]["answers"]): string {
-  // After a summary the first opening repeats it, and the log has it already.
-  const opening = shown.opening?.split("\nSummary of the work so far:")[0];
   return lines(
     `Step ${index + 1}`,
-    opening,
+    shown.opening,
     shown.remarks,
     clip(reply.thinking, LONGEST.thinking),
     retell(reply),

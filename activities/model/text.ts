@@ -20,6 +20,10 @@ export function jsonOrText(text: string): Json {
   }
 }
 
+export function objectOrEmpty(value: Json | undefined): Record<string, Json> {
+  return typeof value === "object" && value !== null && !Array.isArray(value) ? value : {};
+}
+
 /** A copy with its keys in order and `change` applied to each string, keys included. */
 export function canonical<T>(value: T, change: (text: string) => string): T {
   if (typeof value === "string") return change(value) as T;

@@ -26,7 +26,7 @@ export const Shown = z.object({
   answers: z.array(StoredAnswer),
   observation: BlobKey,
   url: z.string(),
-  /** The task, where it is new, with the summary, plan and hint that come with it. */
+  /** The task, where it is new, with the plan and the hint that come with it. */
   opening: z.string().optional(),
   /** What the browser and the runtime say. */
   remarks: z.string(),

@@ -28,8 +28,7 @@ export function verb<Shape extends z.ZodRawShape>(
 
 export function lookUp(vocabulary: Vocabulary, name: string): Verb {
   const found = Object.hasOwn(vocabulary, name) ? vocabulary[name] : undefined;
-  if (!found)
-    throw new BadCall(`there is no "${name}"; use one of ${Object.keys(vocabulary).join(", ")}`);
+  if (!found) throw new BadCall(`there is no tool or action "${name}"`);
   return found;
 }
 

@@ -1,5 +1,4 @@
-import type { Size } from "../../../workflows/contract/task.js";
-import type { Sight } from "../provider.js";
+import { patchSight, type Sight } from "../sight.js";
 
 const PATCH = 28;
 
@@ -20,14 +19,6 @@ export function generationOf(id: string): Generation {
   return {
     tool: version >= 4.8 ? "computer_toolset_20260801" : single,
     thinking: bound ? "bound" : version >= 4.6 ? "optional" : "budget",
-    sight: version >= 4.7 ? sightWithin(2576, 4784) : sightWithin(1568, 1568),
-  };
-}
-
-function sightWithin(longestEdge: number, mostTokens: number): Sight {
-  const tokens = ({ width, height }: Size) => Math.ceil(width / PATCH) * Math.ceil(height / PATCH);
-  return {
-    tokens,
-    fits: (size) => Math.max(size.width, size.height) <= longestEdge && tokens(size) <= mostTokens,
+    sight: version >= 4.7 ? patchSight(PATCH, 2576, 4784) : patchSight(PATCH, 1568, 1568),
   };
 }

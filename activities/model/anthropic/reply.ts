@@ -3,8 +3,8 @@ import type { Json } from "../../../workflows/contract/blob.js";
 import type { TokenUsage } from "../../../workflows/contract/model.js";
 import { endedEarly, ReplyFault } from "../faults.js";
 import { NO_USAGE } from "../money.js";
-import type { Reply, ToolCall } from "../provider.js";
-import { jsonOrText, lines } from "../text.js";
+import { NO_REASON, type Reply, type ToolCall } from "../provider.js";
+import { jsonOrText, lines, objectOrEmpty } from "../text.js";
 
 const WHOLE = ["tool_use", "end_turn", "stop_sequence"];
 
@@ -39,7 +39,7 @@ export async function readReply(
     const details = stop.stop_details?.type === "refusal" ? stop.stop_details : undefined;
     return {
       type: "refusal",
-      reason: details?.explanation ?? details?.category ?? "No reason was given.",
+      reason: details?.explanation ?? details?.category ?? NO_REASON,
       usage,
     };
   }
@@ -77,10 +77,8 @@ function callOf({ block, json }: Draft): ToolCall[] {
 function echoOf(draft: Draft): Json[] {
   const { block } = draft;
   if (block.type === "text") return block.text.trim() ? [{ type: "text", text: block.text }] : [];
-  const input = callOf(draft)[0]?.input;
-  const isObject = typeof input === "object" && input !== null && !Array.isArray(input);
   const echo: unknown =
-    block.type === "tool_use" ? { ...block, input: isObject ? input : {} } : block;
+    block.type === "tool_use" ? { ...block, input: objectOrEmpty(callOf(draft)[0]?.input) } : block;
   return [echo as Json];
 }
 

@@ -51,18 +51,14 @@ export const anthropic = {
   read,
   usage,
 
-  error({ status, message = "Something went wrong.", code, retryAfter, headers }) {
-    const error = {
+  error: ({ status, message, code }) => ({
+    type: "error",
+    error: {
       type: ERROR_TYPES[status] ?? "api_error",
       message,
       details: code && { error_code: code },
-    };
-    return {
-      status,
-      headers: { ...(retryAfter && { "retry-after": retryAfter }), ...headers },
-      json: { type: "error", error },
-    };
-  },
+    },
+  }),
 
   reply(script, { model, past, toolset }, view) {
     const { calls, text, refusal, cutOff } = script;
@@ -96,7 +92,7 @@ export const anthropic = {
         output_tokens: view.usage.outputTokens,
       },
     });
-    const overloaded = serverSentEvent(this.error({ status: 529, message: "Overloaded" }).json);
+    const overloaded = serverSentEvent(this.error({ status: 529, message: "Overloaded" }));
     return { events: script.errorInBody ? [events[0], overloaded] : events };
   },
 };

@@ -2,13 +2,15 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 import { anthropic } from "./anthropic.js";
-import { httpError } from "./moves.js";
+import { compatible } from "./compatible.js";
+import { google } from "./google.js";
+import { openai } from "./openai.js";
 import { KEY, Refused, textTokens } from "./rules.js";
 import { viewOf } from "./view.js";
 
 export * from "./moves.js";
 
-const WIRES = { anthropic };
+const WIRES = { anthropic, openai, google, compatible };
 export const PROVIDERS = Object.keys(WIRES);
 
 const SIGNALS = ["prose", "refusal", "cutOff", "hangUp", "stall", "errorInBody"];
@@ -27,7 +29,7 @@ export async function serveStandIn(provider, brain) {
     const key = wire.keyOf(incoming.headers);
     if (!(wire.keys ?? [KEY]).includes(key)) {
       standIn.unauthorized.push(key);
-      return wire.error(wire.badKey);
+      return { status: wire.badKey.status, json: wire.error(wire.badKey) };
     }
     const request = wire.read(body, incoming);
     const view = viewOf(request, body, incoming.headers);
@@ -37,7 +39,12 @@ export async function serveStandIn(provider, brain) {
       script.httpError ??
       (script.overflow && wire.overflow) ??
       (script.quotaSpent && wire.quotaSpent);
-    if (failure) return { ...wire.error(failure), ...(failure.body && { json: failure.body }) };
+    if (failure) {
+      const retryAfter = failure.retryAfter &&
+        provider !== "google" && { "retry-after": failure.retryAfter };
+      const headers = { ...retryAfter, ...failure.headers };
+      return { status: failure.status, headers, json: failure.body ?? wire.error(failure) };
+    }
     const outputTokens = textTokens([script.calls, script.text, script.thinking]);
     view.usage = { ...wire.usage(request, cache), outputTokens, ...script.usage };
     return { ...wire.reply(script, request, view), hangUp: script.hangUp, stall: script.stall };
@@ -53,7 +60,7 @@ export async function serveStandIn(provider, brain) {
       standIn.refusals.push(
         error instanceof Refused ? error.message : (error.stack ?? String(error)),
       );
-      send(response, wire.error(httpError(400, { message: error.message })));
+      send(response, { status: 400, json: wire.error({ status: 400, message: error.message }) });
     }
   });
   await once(server.listen(0, "127.0.0.1"), "listening");

@@ -46,7 +46,12 @@ export const hangUp = () => ({ kind: "hangUp" });
 export const stall = () => ({ kind: "stall" });
 
 /** Options: `message`, `code`, `retryAfter` in seconds, `headers`, and `body` to replace it whole. */
-export const httpError = (status, options = {}) => ({ kind: "httpError", status, ...options });
+export const httpError = (status, options = {}) => ({
+  kind: "httpError",
+  status,
+  message: "Something went wrong.",
+  ...options,
+});
 export const overflow = () => ({ kind: "overflow" });
 export const quotaSpent = () => ({ kind: "quotaSpent" });
 /** An overload that comes under status 200. */

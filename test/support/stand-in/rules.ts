@@ -85,3 +85,15 @@ export function implicitUsage(pieces, cache, leastTokens) {
     cacheWriteTokens: 0,
   };
 }
+
+/** A move with its points on a grid of 1000 by 1000 over the screenshot. */
+export function onGrid(move, size) {
+  if (move.x === undefined) return move;
+  const cell = (pixel, length) => Math.min(999, Math.round(((pixel + 0.5) / length) * 1000));
+  return {
+    ...move,
+    x: cell(move.x, size.width),
+    y: cell(move.y, size.height),
+    to: move.to && onGrid(move.to, size),
+  };
+}

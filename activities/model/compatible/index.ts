@@ -1,0 +1,48 @@
+import type { TokenUsage } from "../../../workflows/contract/model.js";
+import { usageOf } from "../money.js";
+import { clientFor } from "../openai/client.js";
+import { faultOf } from "../openai/faults.js";
+import type { Conversation, Provider } from "../provider.js";
+import { patchSight } from "../sight.js";
+import { declare } from "../tools.js";
+import { vocabulary } from "./actions.js";
+import { replyOf } from "./reply.js";
+import { requestOf } from "./request.js";
+
+const SIGHT = patchSight(28, 1568, 1600);
+const CHARACTERS_A_TOKEN = 3;
+
+export const provider: Provider = {
+  vocabulary,
+  streams: false,
+  sight: () => SIGHT,
+  faultOf,
+
+  async ask(conversation, { endpoint, id, signal }) {
+    // These replace the SDK's headers, which take in OPENAI_CUSTOM_HEADERS and so may hold a key.
+    const headers = {
+      "content-type": "application/json",
+      ...(endpoint.key && { authorization: `Bearer ${endpoint.key}` }),
+    };
+    const client = clientFor(endpoint, { fetch: (url, init) => fetch(url, { ...init, headers }) });
+    const completion = await client.chat.completions.create(requestOf(conversation, id), {
+      signal,
+    });
+    const tools = conversation.controls
+      ? [...declare(vocabulary), ...conversation.controls.tools]
+      : [];
+    return replyOf(completion, tools, (output) => estimate(conversation, output));
+  },
+};
+
+function estimate(conversation: Conversation, output: string): TokenUsage {
+  let images = 0;
+  const words = JSON.stringify(conversation, (key, value: unknown) => {
+    if (key !== "base64") return value;
+    images++;
+    return undefined;
+  });
+  const anImage = SIGHT.tokens(conversation.controls?.screen ?? { width: 1280, height: 720 });
+  const tokensOf = (text: string) => Math.ceil(text.length / CHARACTERS_A_TOKEN);
+  return usageOf({ prompt: tokensOf(words) + images * anImage, output: tokensOf(output) });
+}

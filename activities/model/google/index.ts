@@ -1,0 +1,66 @@
+import { ApiError, GoogleGenAI } from "@google/genai";
+import { z } from "zod";
+import { kindOfStatus, type Fault } from "../faults.js";
+import type { Provider } from "../provider.js";
+import { jsonOrText } from "../text.js";
+import { vocabulary } from "./actions.js";
+import { replyOf } from "./reply.js";
+import { requestOf } from "./request.js";
+
+const TOKENS_AN_IMAGE = 1120;
+/** The model sees no more in a larger image, and a request may have 20 MB. */
+const LONGEST_EDGE = 1920;
+
+const Detail = z.object({
+  reason: z.string().optional(),
+  retryDelay: z.string().optional(),
+  violations: z.array(z.object({ quotaId: z.string().optional() })).optional(),
+});
+const ErrorBody = z.object({
+  error: z.object({ message: z.string(), details: z.array(Detail).catch([]) }),
+});
+
+export const provider: Provider = {
+  vocabulary,
+  coordinates: "grid",
+  streams: false,
+  screenshotPerCall: true,
+  sight: () => ({
+    tokens: () => TOKENS_AN_IMAGE,
+    fits: ({ width, height }) => Math.max(width, height) <= LONGEST_EDGE,
+    pngOnly: true,
+  }),
+
+  async ask(conversation, { endpoint, id, signal }) {
+    const client = new GoogleGenAI({
+      vertexai: false,
+      apiKey: endpoint.key,
+      httpOptions: { baseUrl: endpoint.url },
+    });
+    return replyOf(await client.models.generateContent(requestOf(conversation, id, signal)));
+  },
+
+  faultOf(error) {
+    if (!(error instanceof ApiError)) return undefined;
+    const { status } = error;
+    const { message = error.message, details = [] } =
+      ErrorBody.safeParse(jsonOrText(error.message)).data?.error ?? {};
+    const seconds = parseFloat(details.find((detail) => detail.retryDelay)?.retryDelay ?? "");
+    const retryAfterMs = seconds > 0 ? Math.ceil(seconds * 1000) : undefined;
+    return { kind: kindOf(status, message, details), status, message, retryAfterMs };
+  },
+};
+
+/** A rate limit speaks of quota too, and only the quota's name tells them apart. */
+function kindOf(status: number, message: string, details: z.infer<typeof Detail>[]): Fault["kind"] {
+  const quotas = details.flatMap((detail) => detail.violations ?? []);
+  if (quotas.some(({ quotaId }) => quotaId?.includes("PerDay"))) return "quota";
+  if (
+    details.some(({ reason }) => reason?.startsWith("API_KEY")) ||
+    (status === 400 && /API key/.test(message))
+  )
+    return "key";
+  if (status === 400 && /input token count.*exceeds|payload size exceeds/i.test(message))
+    return "overflow";
+  return kindOfStatus(status);
+}

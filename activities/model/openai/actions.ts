@@ -1,0 +1,54 @@
+import { z } from "zod";
+import { chordOf, lookUp, verb, type Verb, type Vocabulary } from "../vocabulary.js";
+
+/** The action has no duration. */
+const WAIT_MS = 1000;
+
+const point = { x: z.number(), y: z.number() };
+const keys = z.array(z.string()).nullish();
+const Button = z.enum(["left", "right", "wheel", "back", "forward"]).default("left");
+
+const held = (input: { keys?: string[] | null }) =>
+  input.keys?.length ? { modifiers: input.keys } : {};
+const pointing = (type: "doubleClick" | "hover") =>
+  verb({ ...point, keys }, (input, at) => ({ type, ...at(input.x, input.y), ...held(input) }));
+
+const ACTIONS: Vocabulary = {
+  click: verb({ ...point, keys, button: Button }, ({ x, y, button, ...input }, at) => ({
+    type: "click",
+    ...at(x, y),
+    ...held(input),
+    ...(button !== "left" && { button: button === "wheel" ? "middle" : button }),
+  })),
+  double_click: pointing("doubleClick"),
+  move: pointing("hover"),
+  drag: verb({ path: z.array(z.object(point)).min(2), keys }, (input, at) => ({
+    type: "drag",
+    path: input.path.map(({ x, y }) => at(x, y)),
+    ...held(input),
+  })),
+  scroll: verb({ ...point, keys, scroll_x: z.number(), scroll_y: z.number() }, (input, at) => ({
+    type: "scroll",
+    ...at(input.x, input.y),
+    ...held(input),
+    deltaX: input.scroll_x,
+    deltaY: input.scroll_y,
+  })),
+  keypress: verb({ keys: z.array(z.string()) }, (input) => ({
+    type: "keyPress",
+    keys: input.keys.flatMap(chordOf),
+  })),
+  type: verb({ text: z.string() }, ({ text }) => ({ type: "type", text })),
+  wait: verb({}, () => ({ type: "wait", ms: WAIT_MS })),
+  screenshot: verb({}, () => ({ type: "screenshot" })),
+};
+
+const Batch = z.object({ actions: z.array(z.looseObject({ type: z.string() })).min(1) });
+
+const computer: Verb = {
+  input: Batch,
+  decode: (input, at) =>
+    Batch.parse(input).actions.flatMap((action) => lookUp(ACTIONS, action.type).decode(action, at)),
+};
+
+export const vocabulary: Vocabulary = { computer };

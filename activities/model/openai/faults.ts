@@ -1,0 +1,35 @@
+import { APIConnectionError, APIError } from "openai";
+import { z } from "zod";
+import { kindOfStatus, retryAfterMsOf, type Fault } from "../faults.js";
+
+const OVERFLOW =
+  /context_length_exceeded|exceed_context_size|maximum context length|exceeds the context window/i;
+const QUOTA = /insufficient_quota|credit_balance_exhausted|(spend|usage)_limit_exceeded/;
+const PASSING = /^$|server|rate_limit|slow_down|timeout/;
+
+/** Compatible servers bend this shape: some send a bare string, or the status as the code. */
+const Body = z.object({
+  message: z.string().catch(""),
+  code: z.union([z.string(), z.number()]).catch(""),
+  type: z.string().catch(""),
+});
+
+export function faultOf(error: unknown): Fault | undefined {
+  if (!(error instanceof APIError) || error instanceof APIConnectionError) return undefined;
+  return faultOfBody(error.error ?? error.message, error.status, error.headers);
+}
+
+export function faultOfBody(body: unknown, httpStatus?: number, headers?: Headers): Fault {
+  const { message, code, type } = Body.safeParse(body).data ?? {
+    message: String(body),
+    code: "",
+    type: "",
+  };
+  const status = httpStatus ?? (typeof code === "number" ? code : undefined);
+  const fault = { status, message: message || String(code), retryAfterMs: retryAfterMsOf(headers) };
+  if (QUOTA.test(`${code} ${type}`)) return { kind: "quota", ...fault };
+  if (status !== 429 && OVERFLOW.test(`${code} ${type} ${message}`))
+    return { kind: "overflow", ...fault };
+  if (status === undefined && !PASSING.test(String(code))) return { kind: "final", ...fault };
+  return { kind: kindOfStatus(status, headers), ...fault };
+}
