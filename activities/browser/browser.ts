@@ -1,7 +1,7 @@
 import type { BlobKey } from "../../workflows/contract/blob.js";
 import type { Dependencies, RunContext } from "../dependencies.js";
 import { Camera } from "./camera.js";
-import { Connection } from "./cdp.js";
+import { CdpError, Connection } from "./cdp.js";
 import { Downloads } from "./downloads.js";
 import type { Access, Place } from "./hosts/host.js";
 import { nothingHeld } from "./input/hand.js";
@@ -71,6 +71,17 @@ export class Browser implements Place {
     return /^(127\.0\.0\.1|localhost|\[::1\])$/.test(new URL(this.access.endpoint).hostname);
   }
 
+  assertWell(): void {
+    if (this.loss) throw new CdpError(this.loss);
+  }
+
+  /** From now on no worker uses these pages. If only the connection dropped, one may join again. */
+  async giveUp(): Promise<void> {
+    if (this.connection.closed) return;
+    this.record.usable = false;
+    await this.save();
+  }
+
   /** Keeps a sentence for the next screenshot. */
   note(text: string): void {
     const { news } = this.record;
@@ -89,6 +100,12 @@ export class Browser implements Place {
     this.record.news = { notes: [], downloads: [] };
     this.record.told = after && all.notes.length > 0 ? { ...all, after } : undefined;
     return all;
+  }
+
+  /** Writes down what the next worker would need. */
+  save(): Promise<void> {
+    this.record.dialogOpen = this.tabs.active?.dialog !== undefined;
+    return this.dossier.save();
   }
 
   /** Leaves the browser running. */

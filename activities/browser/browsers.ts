@@ -6,12 +6,13 @@ import type { Dependencies, RunContext } from "../dependencies.js";
 import { hasCode, messageOf } from "../errors.js";
 import { browserDisconnected, needsPerson } from "../failures.js";
 import { Browser } from "./browser.js";
-import { unlessRefused } from "./cdp.js";
+import { ANSWER_MS, unlessRefused } from "./cdp.js";
 import { attached } from "./hosts/attached.js";
 import { browserbase } from "./hosts/browserbase.js";
 import { killChromeIn, local } from "./hosts/local.js";
 import { Dossier, folderOf } from "./record.js";
 import { LONGEST, tidy } from "./text.js";
+import { within } from "./waiting.js";
 
 const HOSTS = { local, cdp: attached, browserbase };
 
@@ -57,7 +58,15 @@ export class Browsers {
   }
 
   close(run: RunContext, owner: string): Promise<void> {
-    return this.inTurn(owner, () => this.discard(run, owner));
+    return this.inTurn(owner, async () => {
+      try {
+        // One that finished after the last screenshot still belongs in the user's folder.
+        if (existsSync(folderOf(this.deps.home, owner)))
+          await this.connected.get(owner)?.downloads.collect();
+      } finally {
+        await this.discard(run, owner);
+      }
+    });
   }
 
   async disconnect(): Promise<void> {
@@ -72,9 +81,13 @@ export class Browsers {
     const access = await HOSTS[type].start(place, signal);
     await dossier.save();
     const browser = await Browser.connect(place, access);
-    this.connected.set(owner, browser);
+    this.keep(owner, browser);
     const tab = await browser.tabs.current();
-    await Promise.all([dossier.save(), tab.prepared, type === "local" && tab.fitWindow()]);
+    await Promise.all([
+      dossier.save(),
+      within(tab.prepared, ANSWER_MS),
+      type === "local" && tab.fitWindow(),
+    ]);
     this.deps.logs.browser.info({ owner, type, pid: dossier.record.pid }, "browser opened");
     return browser;
   }
@@ -91,9 +104,20 @@ export class Browsers {
     const access = await HOSTS[dossier.record.type].rejoin(place, signal);
     const browser = access && (await unlessRefused(Browser.connect(place, access)));
     if (!browser) return undefined;
-    this.connected.set(owner, browser);
+    this.keep(owner, browser);
     this.deps.logs.browser.info({ owner }, "browser adopted");
     return browser.tabs.active ? browser : undefined;
+  }
+
+  /** Until its connection ends, which another worker on this host may bring about. */
+  private keep(owner: string, browser: Browser): void {
+    this.connected.set(owner, browser);
+    browser.connection.onEnd(() => {
+      void this.inTurn(
+        owner,
+        async () => this.connected.get(owner) === browser && this.drop(owner),
+      );
+    });
   }
 
   private async drop(owner: string): Promise<void> {

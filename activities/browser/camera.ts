@@ -31,26 +31,29 @@ export async function imageOf(png: Buffer): Promise<Sharp> {
 /** Takes pictures of the active tab, one image pixel for each viewport pixel. */
 export class Camera {
   private readonly last = new WeakMap<Tab, Picture>();
-  private kept?: Shot;
+  private kept?: Promise<Shot>;
 
   constructor(
     private readonly tabs: Tabs,
     private readonly viewport: Size,
   ) {}
 
+  /** Starts on the picture that is about to be asked for, while the workflow decides to ask. */
+  anticipate(): void {
+    this.kept = this.shoot();
+    // Whoever asks for the picture gets the failure.
+    this.kept.catch(() => {});
+  }
+
   /** Takes a picture, and keeps it for the screenshot that is likely to follow. */
   async preview(): Promise<Picture> {
-    this.kept = await this.shoot();
-    return this.kept.picture;
+    const shot = await this.freshShot();
+    this.kept = Promise.resolve(shot);
+    return shot.picture;
   }
 
   async take(): Promise<Picture> {
-    const { kept } = this;
-    this.forget();
-    const { active } = this.tabs;
-    const fresh = kept && performance.now() - kept.at < FRESH_MS && kept.tab === active;
-    const unmoved = fresh && kept.begun === active?.loading.begun && !active.unreachable;
-    return (unmoved ? kept : await this.shoot()).picture;
+    return (await this.freshShot()).picture;
   }
 
   forget(): void {
@@ -84,7 +87,20 @@ export class Camera {
         if (!(error instanceof CdpError)) throw error;
       }
     }
+    const tab = await this.tabs.current();
+    if (!tab.answering && (await tab.cancelOrphanedDialog())) return this.capture();
     throw new CdpTimeout("the page does not paint");
+  }
+
+  private async freshShot(): Promise<Shot> {
+    const { kept } = this;
+    this.forget();
+    const shot = await kept;
+    const { active } = this.tabs;
+    const fresh = shot && performance.now() - shot.at < FRESH_MS && shot.tab === active;
+    return fresh && shot.begun === active?.loading.begun && !active.unreachable
+      ? shot
+      : this.shoot();
   }
 
   private async shoot(): Promise<Shot> {

@@ -141,6 +141,11 @@ export class Connection {
     return condition();
   }
 
+  /** Called when the browser ends the connection, and not after `close`. */
+  onEnd(listener: () => void): void {
+    this.client.on("disconnect", listener);
+  }
+
   async close(): Promise<void> {
     this.end();
     await within(this.client.close(), 1000);

@@ -1,10 +1,13 @@
-import { mkdir, readdir, readFile, rm } from "node:fs/promises";
+import { mkdir, readdir, readFile, rm, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { hasCode, messageOf, unlessMissing } from "../errors.js";
 import { needsPerson } from "../failures.js";
 import type { Browser } from "./browser.js";
 import { keepFile, safeName } from "./files.js";
 import { downloadsIn } from "./hosts/local.js";
+
+/** A blob passes through memory whole. */
+const LARGEST_BYTES = 2 ** 30;
 
 /** Chrome's names for a file that it is still writing. */
 const UNFINISHED = /\.crdownload$|^\.(org\.chromium|com\.google)\./;
@@ -71,7 +74,7 @@ export class Downloads {
     const folder = downloadsIn(dossier.folder);
     const files = await readdir(folder);
     for (const file of files.filter((name) => !UNFINISHED.test(name) && !this.active.has(name))) {
-      await this.keep(file, await readFile(join(folder, file)));
+      await this.keep(file, join(folder, file));
       await dossier.save();
       await rm(join(folder, file));
     }
@@ -87,16 +90,19 @@ export class Downloads {
     for (const [id, name] of Object.entries(record.downloading)) {
       if (this.active.has(id)) continue;
       const path = this.browser.isOnThisMachine && this.saved.get(id);
-      const content = path && (await unlessMissing(readFile(path)));
+
       this.saved.delete(id);
-      if (content) await this.keep(id, content);
+      if (path && (await unlessMissing(stat(path)))) await this.keep(id, path);
       else this.end(id, `"${name}" was downloaded on the browser's own machine, and stays there.`);
     }
   }
 
-  private async keep(id: string, content: Buffer): Promise<void> {
+  private async keep(id: string, path: string): Promise<void> {
     const { run, deps, record } = this.browser;
     const suggested = record.downloading[id] ?? this.nameFor(id);
+    if ((await stat(path)).size > LARGEST_BYTES)
+      return this.end(id, `"${suggested}" is over 1 GiB, and was not kept.`);
+    const content = await readFile(path);
     const folder = run.settings.downloadDir ?? deps.variables.LUMEN_DOWNLOAD_DIR;
     const blob = await deps.store.put(run.scope, content);
     const file = folder ? await keepIn(folder, suggested, content) : { name: suggested };

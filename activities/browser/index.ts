@@ -18,6 +18,8 @@ import { LONGEST, tidy } from "./text.js";
 import { verify } from "./verify.js";
 import { abortable } from "./waiting.js";
 
+const HUNG = `The page has not answered for ${ANSWER_MS / 1000} s.`;
+
 export interface BrowserLayer {
   activities: Implementation<BrowserActivities>;
   /** Drops this process's connections and servers. The browsers run on, for another to adopt. */
@@ -36,23 +38,20 @@ export function createBrowserActivities(deps: Dependencies): BrowserLayer {
   ): Promise<T> {
     const browser = await browsers.find(await deps.loadRun(request.run), request.browser, signal);
     if (!browser) throw browserLost("The browser has gone away.");
-    let hung = false;
     try {
-      const result = browser.loss ? undefined : { value: await abortable(work(browser), signal) };
-      if (result && !browser.loss) return await browser.dossier.save().then(() => result.value);
+      browser.assertWell();
+      const result = await abortable(work(browser), signal);
+      browser.assertWell();
+      await browser.save();
+      return result;
     } catch (error) {
       signal.throwIfAborted();
-      hung = error instanceof CdpTimeout;
-      if (!hung && !browser.loss) throw error;
+      const loss = browser.loss ?? (error instanceof CdpTimeout ? HUNG : undefined);
+      if (!loss) throw error;
+      logs.browser.warn({ owner: request.browser.owner }, loss);
+      await browser.giveUp();
+      throw browserLost(loss);
     }
-    const loss = browser.loss ?? `The page has not answered for ${ANSWER_MS / 1000} s.`;
-    logs.browser.warn({ owner: request.browser.owner }, loss);
-    // Only the connection may have dropped, and then the browser can be joined again.
-    if (!browser.connection.closed) {
-      browser.record.usable = false;
-      await browser.dossier.save();
-    }
-    throw browserLost(loss);
   }
 
   const activities: Implementation<BrowserActivities> = {

@@ -13,7 +13,7 @@ export function webUrl(text: string): string {
   const typed = text.trim();
   const hasScheme = /^[a-z][a-z\d+.-]*:(?!\d+([/?#]|$))/i.test(typed);
   const url = URL.parse(hasScheme ? typed : `https://${typed}`);
-  if (!url || /^\/(?!\/)/.test(typed)) {
+  if (!url || /^\/|\p{Cc}/u.test(typed)) {
     throw new Refusal(
       `${JSON.stringify(typed)} is not a URL. Give one such as https://example.com/page.`,
     );
@@ -21,11 +21,9 @@ export function webUrl(text: string): string {
   if (!/^https?:$/.test(url.protocol)) {
     throw new Refusal(`Only http and https pages can be opened, not ${url.protocol} ones.`);
   }
-  const plain =
-    !hasScheme && url.port !== ""
-      ? true
-      : !hasScheme && LOCAL_HOST.test(url.hostname) && !/:443\b/.test(typed);
-  return plain ? url.href.replace(/^https/, "http") : url.href;
+  // A port or a local name marks a server in development, which seldom has a certificate.
+  const isLocal = url.port !== "" || (LOCAL_HOST.test(url.hostname) && !/:443\b/.test(typed));
+  return !hasScheme && isLocal ? new URL(`http://${typed}`).href : url.href;
 }
 
 /** `where` is a URL, `back`, `forward` or `reload`. */

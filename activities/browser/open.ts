@@ -20,7 +20,7 @@ export async function openBrowser(
   if (!kept && checkpoint) await tolerating(browser, restore(browser, checkpoint, signal));
   if (startUrl) await tolerating(browser, visitStart(browser, startUrl, signal));
   browser.record.usable = true;
-  await browser.dossier.save();
+  await browser.save();
   return browser;
 }
 

@@ -66,7 +66,11 @@ async function carryOut(
       ? [action]
       : [])
     aim(hand, point);
+  // A chooser that the model passes over counts as cancelled.
+  const { chooser } = hand.tab;
   await settled(browser, attempt.signal, () => holding(hand, modifiers, () => send(hand, action)));
+  if (chooser === hand.tab.chooser && action.type !== "wait") hand.tab.chooser = undefined;
+  browser.camera.anticipate();
   const { error, navigated } = hand.tab.loading;
   if (action.type === "goto" && navigated && error)
     throw new Refusal(`The navigation failed (${error}).`);
@@ -109,7 +113,7 @@ async function send(hand: Hand, action: Input): Promise<unknown> {
     case "goto":
       return go(tab, action.url);
     case "answerDialog":
-      return answerDialog(hand, action);
+      return tab.answerDialog(action.accept, action.text);
     case "switchTab":
       return browser.tabs.focus(browser.tabs.at(action.index));
     case "closeTab": {
@@ -121,19 +125,4 @@ async function send(hand: Hand, action: Input): Promise<unknown> {
     case "uploadFile":
       return upload(hand, action.name);
   }
-}
-
-async function answerDialog({ tab }: Hand, { accept, text }: Of<"answerDialog">): Promise<void> {
-  const { dialog, session, loading } = tab;
-  if (!dialog)
-    throw new Refusal(
-      "No dialog of the browser is open. One that is part of the page is answered by clicking.",
-    );
-  // The navigation that the dialog held up is this action's to wait for.
-  loading.navigated = true;
-  await session.send("Page.handleJavaScriptDialog", {
-    accept,
-    promptText: text ?? dialog.defaultPrompt,
-  });
-  await session.connection.until(() => tab.dialog !== dialog, 1000);
 }

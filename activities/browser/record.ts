@@ -32,6 +32,7 @@ export const BrowserRecord = z.object({
   usable: z.boolean().default(false),
   tabs: z.array(z.string()).default([]),
   activeTab: z.string().optional(),
+  dialogOpen: z.boolean().optional(),
   pointer: Point.optional(),
   checkpoint: BlobKey.optional(),
   /** The names of unfinished downloads, by Chrome's id for each. */

@@ -3,6 +3,7 @@ import type { Browser } from "./browser.js";
 import { Checkpoint, type Items, type SavedTab } from "./checkpoint.js";
 import { addCookies } from "./cookies.js";
 import { visit } from "./navigation.js";
+import { standingIn } from "./page/stand-in.js";
 import { addItems, scrollPage } from "./page/state.js";
 import type { Tab } from "./page/tab.js";
 import { Refusal } from "./refusal.js";
@@ -38,21 +39,11 @@ export async function rollBack(browser: Browser, key: BlobKey, signal: AbortSign
 /** Loads a page afresh by GET, over any dialog. A failure is a note for the model. */
 export async function load(browser: Browser, url: string, signal: AbortSignal): Promise<void> {
   const tab = await browser.tabs.current();
-  const { session } = tab;
-  const dismiss = (accept: boolean): Promise<void> =>
-    session.tell("Page.handleJavaScriptDialog", { accept });
-  if (tab.dialog) {
-    await dismiss(false);
-    await browser.connection.until(() => !tab.dialog, 1000);
-  }
   try {
+    if (tab.dialog) await tab.answerDialog(false);
     await settled(browser, signal, () => visit(tab, url));
-    if (tab.dialog?.type !== "beforeunload") return;
-    await settled(browser, signal, async () => {
-      tab.loading.navigated = true;
-      await dismiss(true);
-      await browser.connection.until(() => !tab.dialog, 1000);
-    });
+    if (tab.dialog?.type === "beforeunload")
+      await settled(browser, signal, () => tab.answerDialog(true));
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     browser.note(error.message);
@@ -92,27 +83,12 @@ async function fillStorage(
   if (items.length === 0) return;
   const { secrets } = browser.run;
   const tab = await browser.tabs.current();
-  const { session } = tab;
-  const body = Buffer.from('<link rel="icon" href="data:,">').toString("base64");
-  const responseHeaders = [{ name: "content-type", value: "text/html" }];
-  const stop = session.on("Fetch.requestPaused", ({ requestId }) => {
-    void session.tell("Fetch.fulfillRequest", {
-      requestId,
-      responseCode: 200,
-      responseHeaders,
-      body,
-    });
-  });
-  try {
-    await session.send("Fetch.enable");
+  const entries = items.map(([key, value]): [string, string] => [
+    unseal(key, secrets),
+    unseal(value, secrets),
+  ]);
+  await standingIn(tab.session, 200, async () => {
     await load(browser, `${origin}/.lumen-restore`, signal);
-    const entries = items.map(([key, value]): [string, string] => [
-      unseal(key, secrets),
-      unseal(value, secrets),
-    ]);
     await tab.ask(addItems, origin, kind, entries);
-  } finally {
-    stop();
-    await session.tell("Fetch.disable");
-  }
+  });
 }

@@ -3,7 +3,7 @@ import type { Tab } from "./page/tab.js";
 import { countdown } from "./waiting.js";
 
 /** For a server to answer a navigation, and the document to be built. */
-export const NAVIGATION_MS = 10_000;
+const NAVIGATION_MS = 10_000;
 /** For the requests, timers and animations that follow an action. */
 const REST_MS = 1000;
 
@@ -32,26 +32,20 @@ async function settle(browser: Browser, signal: AbortSignal): Promise<void> {
     const { loading } = tab;
     const interrupted = (): boolean =>
       tab !== tabs.active || tab.crashed || !!tab.dialog || signal.aborted;
-    if (tab.dialog) return;
-    if (loading.phase !== "idle") {
-      if (!loading.navigated) return;
-      if (
-        !(await connection.until(() => loading.phase === "idle" || interrupted(), navigationLeft()))
-      )
-        return;
+    const navigating = (): boolean => loading.navigated && loading.phase !== "idle";
+    if (tab.dialog || (loading.phase === "requested" && !navigating())) return;
+    if (navigating()) {
+      if (!(await connection.until(() => !navigating() || interrupted(), navigationLeft()))) return;
       if (navigationLeft() > 0) restLeft = countdown(REST_MS);
       continue;
     }
     await connection.unless(tab.prepared, interrupted, restLeft());
     const fetched = (): boolean => loading.requests.size === 0 && !downloads.running;
-    await connection.until(
-      () => fetched() || loading.phase !== "idle" || interrupted(),
-      restLeft(),
-    );
+    await connection.until(() => fetched() || navigating() || interrupted(), restLeft());
     const { begun } = loading;
     const rested = await tab.probe("rest", restLeft());
     if (rested.every(Boolean) && fetched() && begun === loading.begun && !interrupted()) return;
     // A page that cannot answer must not make this loop spin.
-    if (!rested[0]) await connection.until(() => loading.phase !== "idle" || interrupted(), 10);
+    if (!rested[0]) await connection.until(() => navigating() || interrupted(), 10);
   }
 }

@@ -51,7 +51,10 @@ export class Tabs {
     this.all.sort((a, b) => place(a) - place(b));
     const newest = this.all.findLast((tab) => !order.includes(tab.id));
     this.focus(newest ?? this.all.find((tab) => tab.id === activeTab) ?? this.all.at(-1));
-    if (this.active) await within(this.active.prepared, PREPARE_MS);
+    const { active } = this;
+    if (!active) return;
+    await this.connection.unless(active.prepared, () => active.crashed, PREPARE_MS);
+    if (this.record.dialogOpen && !active.answering) await active.cancelOrphanedDialog();
   }
 
   /** The tab with the focus. If the page closed the last one, a blank one. */
@@ -75,7 +78,7 @@ export class Tabs {
     }
     const tab = this.all.find((each) => each.id === id);
     if (!tab) throw new CdpTimeout("no tab opened");
-    await tab.prepared;
+    await within(tab.prepared, ANSWER_MS);
     return tab;
   }
 
@@ -110,7 +113,10 @@ export class Tabs {
     if (this.unclaimed) return void this.unclaimed.push(event);
     const { targetId, openerId, url, subtype } = event.targetInfo;
     const session = this.connection.session(event.sessionId);
-    const opener = this.all.find(({ id }) => id === openerId);
+    // Chrome names no opener for a link that was opened by a middle click.
+    const opener = this.all.find(
+      ({ id, loading }) => id === openerId || (loading.wantsTab && url === ""),
+    );
     const ours =
       this.record.type !== "cdp" ||
       opener ||
@@ -121,17 +127,13 @@ export class Tabs {
       return void this.connection.root.tell("Target.detachFromTarget", { sessionId: session.id });
     }
     const openedByPage = !this.attaching && !known.includes(targetId);
-    const tab = new Tab(
-      targetId,
-      session,
-      opener ?? (openedByPage ? this.active : undefined),
-      this.settings,
-      this.note,
-    );
+    const tab = new Tab(targetId, session, openerId ?? opener?.id, this.settings, this.note);
     this.all.push(tab);
+    // A dialog stops every tab that shares its process, so it must be the next thing answered.
+    session.on("Page.javascriptDialogOpening", () => tab.dialog && this.focus(tab));
     if (this.attaching) return;
     if (openedByPage && url !== "about:blank") tab.loading.expectNavigation();
-    tab.opener?.loading.dropIntent();
+    opener?.loading.dropIntent();
     this.focus(tab);
   }
 
@@ -139,7 +141,7 @@ export class Tabs {
     const tab = this.all.find(({ session }) => session.id === sessionId);
     if (!tab) return;
     this.all = this.all.filter((other) => other !== tab);
-    const opener = this.all.find((other) => other === tab.opener);
+    const opener = this.all.find(({ id }) => id === tab.openerId);
     this.focus(tab === this.active ? (opener ?? this.all.at(-1)) : this.active);
   }
 }

@@ -48,6 +48,7 @@ const QUIET = [
 
 const UNATTENDED = [
   "--allow-pre-commit-input",
+  "--disable-auto-reload",
   "--disable-background-timer-throttling",
   "--disable-backgrounding-occluded-windows",
   "--disable-hang-monitor",

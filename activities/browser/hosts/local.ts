@@ -61,6 +61,15 @@ export const local: Host = {
 
 async function launch({ deps, run, dossier: { folder, record } }: Place): Promise<ChildProcess> {
   const program = await deps.findChrome();
+  const { DISPLAY, WAYLAND_DISPLAY } = deps.variables;
+  if (
+    !run.settings.browser.headless &&
+    process.platform === "linux" &&
+    !DISPLAY &&
+    !WAYLAND_DISPLAY
+  ) {
+    throw new Error("there is no display for its window. Set DISPLAY, or leave out --headed.");
+  }
   const profile = profileIn(folder);
   const temporary = join(folder, "tmp");
   for (const path of [join(profile, "Default"), temporary, downloadsIn(folder)]) {

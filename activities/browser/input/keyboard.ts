@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { focusedField } from "../page/questions.js";
 import { Refusal } from "../refusal.js";
+import { dateKeys, looksLikeDate } from "./dates.js";
 import { modifiersOf, type Hand } from "./hand.js";
 import { keyFor, keyNamed, type Key } from "./keys.js";
 import { macCommands } from "./shortcuts.js";
@@ -107,16 +108,7 @@ function strike(hand: Hand, stroke: Stroke): Promise<void>[] {
   return [keyDown(hand, stroke), keyUp(hand, stroke)];
 }
 
-/** A date field takes its parts in the order of the browser's language, and would garble 2030-01-31. */
 async function dateStrokes({ tab }: Hand, text: string): Promise<Stroke[] | undefined> {
-  const date = /^(?<year>\d{4})-(?<month>\d\d)-(?<day>\d\d)$/.exec(text)?.groups;
-  const field = date && (await tab.askFrames(focusedField)).find((each) => each?.type === "date");
-  if (!field) return undefined;
-  const left = keyNamed("left");
-  // The year takes up to six digits, so the caret does not leave it by itself.
-  const parts = field.dateOrder.map((part, index) => [
-    ...strokesOf(date[part] ?? ""),
-    ...(part === "year" && index === 0 ? [keyNamed("right")] : []),
-  ]);
-  return [left, left, ...parts.flat()];
+  const field = looksLikeDate(text) && (await tab.askFrames(focusedField)).findLast(Boolean);
+  return field ? dateKeys(text, field)?.map(keyNamed) : undefined;
 }

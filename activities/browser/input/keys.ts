@@ -15,7 +15,7 @@ export interface Key {
 
 /** The name that a page sees, the key code, and other spellings: X11's, and those that models use. */
 const NAMED: [key: string, keyCode: number, ...spellings: string[]][] = [
-  ["Backspace", 8, "back"],
+  ["Backspace", 8],
   ["Tab", 9],
   ["Enter", 13, "return", "kpenter", "numpadenter", "linefeed"],
   ["Shift", 16],

@@ -26,6 +26,8 @@ export class Loading {
   begun = 0;
   /** Why the last navigation failed, by Chrome's name for it. */
   error?: string;
+  /** The page has asked for a link to be opened in another tab, which has yet to appear. */
+  wantsTab = false;
   private navigation?: string;
 
   constructor(
@@ -35,6 +37,7 @@ export class Loading {
 
   mark(): void {
     this.navigated = false;
+    this.wantsTab = false;
     this.requests.clear();
   }
 
@@ -46,6 +49,7 @@ export class Loading {
   }
 
   dropIntent(): void {
+    this.wantsTab = false;
     this.requests.delete(INTENT);
   }
 
@@ -57,7 +61,10 @@ export class Loading {
 
   followRequests(session: Session): void {
     session.on("Page.windowOpen", () => this.begin(INTENT));
-    session.on("Page.frameRequestedNavigation", () => this.begin(INTENT));
+    session.on("Page.frameRequestedNavigation", ({ disposition }) => {
+      this.wantsTab = disposition.startsWith("new");
+      this.begin(INTENT);
+    });
     session.on("Page.frameStartedNavigating", () => this.dropIntent());
     session.on("Network.requestWillBeSent", ({ requestId, loaderId, type = "Other" }) => {
       // A worker's script has no loader, and its end is reported to the worker alone.
@@ -102,6 +109,8 @@ export class Loading {
 
   private noteStatus({ status, statusText }: Protocol.Network.Response): void {
     if (status === 401) this.note(NEEDS_LOGIN);
+    else if (status === 407 || status >= 590)
+      this.note(`The proxy failed (HTTP ${status} ${statusText}).`);
     else if (status >= 400)
       this.note(`The site answered with HTTP ${`${status} ${statusText}`.trim()}.`);
   }

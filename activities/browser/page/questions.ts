@@ -5,6 +5,9 @@ export interface Field {
   type: string;
   /** The order in which this browser's date fields take their parts. */
   dateOrder: string[];
+  longYears: boolean;
+  twelveHours: boolean;
+  seconds: boolean;
 }
 
 /** The field that has the focus, or null if none in this frame has. */
@@ -16,13 +19,21 @@ export function focusedField(): Field | null {
       (inner.shadowRoot ?? (inner as HTMLIFrameElement).contentDocument)?.activeElement ?? null;
   }
   const buttons = /^(button|checkbox|color|file|image|radio|range|reset|submit)$/;
-  const { localName, type, readOnly, isContentEditable } = (element ?? {}) as HTMLInputElement;
+  const { localName, type, max, step, readOnly, isContentEditable } = (element ??
+    {}) as HTMLInputElement;
   const isInput = localName === "input" && !buttons.test(type);
   // A closed shadow root or another origin's frame may well hold a field.
   const mayBeField = /^(textarea|select|iframe|canvas)$|-/.test(localName ?? "");
   if (readOnly || !(isInput || mayBeField || isContentEditable)) return null;
   const parts = new Intl.DateTimeFormat().formatToParts().map((part) => part.type);
-  return { type: isInput ? type : "text", dateOrder: parts.filter((part) => part !== "literal") };
+  return {
+    type: isInput ? type : "text",
+    dateOrder: parts.filter((part) => part !== "literal"),
+    longYears: !/^\d{4}-/.test(max ?? ""),
+    twelveHours:
+      new Intl.DateTimeFormat(undefined, { hour: "numeric" }).resolvedOptions().hour12 === true,
+    seconds: Number(step) % 60 > 0,
+  };
 }
 
 export type Target = "disabled" | "field" | "control" | "nothing";

@@ -8,11 +8,18 @@ import {
   type Params,
   type Session,
 } from "../cdp.js";
+import { NOWHERE } from "../hosts/flags.js";
+import { Refusal } from "../refusal.js";
+import { within } from "../waiting.js";
 import { Loading } from "./loading.js";
 import { installProbe, PROBE, type Probe } from "./probe.js";
+import { standingIn } from "./stand-in.js";
 import { installStyles } from "./styles.js";
 
 const PAGE_SCRIPT = `(${installProbe})(${PROBE}); (${installStyles})(${PROBE});`;
+
+/** A page that is taken over during a navigation answers only when its server does. */
+const HELD_MS = 300_000;
 
 export interface Chooser {
   session: Session;
@@ -35,7 +42,7 @@ export class Tab {
   constructor(
     readonly id: string,
     readonly session: Session,
-    readonly opener: Tab | undefined,
+    readonly openerId: string | undefined,
     private readonly settings: BrowserSettings,
     private readonly note: (text: string) => void,
   ) {
@@ -86,6 +93,37 @@ export class Tab {
       if (error instanceof CdpTimeout || !/closed|navigated/.test(String(error))) throw error;
     });
     await connection.unless(sent, () => this.crashed || this.dialog !== undefined, 2 * ANSWER_MS);
+  }
+
+  async answerDialog(accept: boolean, text?: string): Promise<void> {
+    const { dialog, session } = this;
+    if (!dialog)
+      throw new Refusal(
+        "No dialog of the browser is open. One that is part of the page is answered by clicking.",
+      );
+    // A navigation that the dialog held up is now to be waited for.
+    this.loading.navigated = true;
+    await session.send("Page.handleJavaScriptDialog", {
+      accept,
+      promptText: text ?? dialog.defaultPrompt,
+    });
+    await session.connection.until(() => this.dialog !== dialog, ANSWER_MS);
+  }
+
+  /**
+   * Only the connection that saw a dialog open can answer it. But any navigation cancels it, even one
+   * that brings no content and so leaves the page as it is. Tells whether the page answers again.
+   */
+  async cancelOrphanedDialog(): Promise<boolean> {
+    const { session } = this;
+    await standingIn(session, 204, async () => {
+      await within(session.tell("Page.navigate", { url: `https://${NOWHERE}/` }), ANSWER_MS / 2);
+    });
+    await within(this.prepared, ANSWER_MS / 2);
+    if (this.dialog) await this.answerDialog(false);
+    if (this.answering)
+      this.note("A dialog was open when the run was interrupted, and has been cancelled.");
+    return this.answering;
   }
 
   /** Calls a function in the top frame. Undefined if the page cannot answer now. */
@@ -140,7 +178,7 @@ export class Tab {
     this.loading.followRequests(session);
     this.followFrames(session);
     await Promise.all([
-      session.tell("Page.enable"),
+      unlessRefused(session.send("Page.enable", {}, HELD_MS)),
       session.tell("Network.enable", { maxTotalBufferSize: 0, maxResourceBufferSize: 0 }),
       session.tell("Page.setInterceptFileChooserDialog", { enabled: true }),
       session.tell("Page.addScriptToEvaluateOnNewDocument", {
