@@ -63,9 +63,10 @@ export class Browsers {
         // One that finished after the last screenshot still belongs in the user's folder.
         if (existsSync(folderOf(this.deps.home, owner)))
           await this.connected.get(owner)?.downloads.collect();
-      } finally {
-        await this.discard(run, owner);
+      } catch (error) {
+        this.deps.logs.browser.warn({ owner }, run.redact(messageOf(error)));
       }
+      await this.discard(run, owner);
     });
   }
 

@@ -3,6 +3,7 @@ import type { Sharp } from "sharp";
 import type { Size } from "../../workflows/contract/task.js";
 import { ANSWER_MS, CdpError, CdpTimeout } from "./cdp.js";
 import { hashTiles, type Tiles } from "./changes.js";
+import { cancelOrphanedDialog } from "./page/dialogs.js";
 import type { Tab } from "./page/tab.js";
 import type { Tabs } from "./tabs.js";
 import { countdown } from "./waiting.js";
@@ -88,7 +89,7 @@ export class Camera {
       }
     }
     const tab = await this.tabs.current();
-    if (!tab.answering && (await tab.cancelOrphanedDialog())) return this.capture();
+    if (!tab.answering && (await cancelOrphanedDialog(tab))) return this.capture();
     throw new CdpTimeout("the page does not paint");
   }
 

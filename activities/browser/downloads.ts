@@ -37,7 +37,7 @@ export class Downloads {
     const { connection, record, tabs, dossier } = this.browser;
     const isLocal = record.type === "local";
     connection.root.on("Browser.downloadWillBegin", ({ guid, frameId, suggestedFilename }) => {
-      if (!isLocal && !tabs.all.some((tab) => tab.frameIds.has(frameId))) return;
+      if (!isLocal && !tabs.all.some((tab) => tab.frames.ids.has(frameId))) return;
       record.downloading[guid] = this.nameFor(suggestedFilename);
       this.active.add(guid);
       for (const tab of tabs.all) tab.loading.dropIntent();

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { BrowserAction } from "../../workflows/contract/action.js";
+import type { BrowserAction, Point } from "../../workflows/contract/action.js";
 import type { Outcome } from "../../workflows/contract/browser.js";
 import type { Attempt } from "../dependencies.js";
 import type { Browser } from "./browser.js";
@@ -10,14 +10,14 @@ import { chordOf } from "./input/keys.js";
 import { aim, click, drag, move, pressButton, releaseButton, scroll } from "./input/mouse.js";
 import { navigationShortcut } from "./input/shortcuts.js";
 import { go } from "./navigation.js";
+import { answerDialog } from "./page/dialogs.js";
 import { Refusal } from "./refusal.js";
 import { settled } from "./settle.js";
 import { LONGEST, tidy } from "./text.js";
 import { upload } from "./uploads.js";
 import { zoom } from "./zoom.js";
 
-type Of<Type extends BrowserAction["type"]> = Extract<BrowserAction, { type: Type }>;
-type Input = Exclude<BrowserAction, Of<"zoom" | "cursorPosition">>;
+type Input = Exclude<BrowserAction, { type: "zoom" | "cursorPosition" }>;
 
 const CLICKS = { click: 1, doubleClick: 2, tripleClick: 3 };
 const DESPITE_DIALOG = new Set(["answerDialog", "closeTab", "wait", "cursorPosition"]);
@@ -58,23 +58,29 @@ async function carryOut(
     const { x, y } = aim(hand, {});
     return { note: `The pointer is at (${x}, ${y}).` };
   }
+  await act(hand, action);
+  return {};
+}
+
+async function act(hand: Hand, action: Input): Promise<void> {
+  const { browser, signal } = hand;
+  const { frames, loading } = hand.tab;
   const modifiers = chordOf(("modifiers" in action && action.modifiers) || [], browser.isMac);
   // Checked before a modifier goes down, so that a refused action sends nothing.
-  for (const point of "path" in action
-    ? action.path
-    : "x" in action || "y" in action
-      ? [action]
-      : [])
-    aim(hand, point);
-  // A chooser that the model passes over counts as cancelled.
-  const { chooser } = hand.tab;
-  await settled(browser, attempt.signal, () => holding(hand, modifiers, () => send(hand, action)));
-  if (chooser === hand.tab.chooser && action.type !== "wait") hand.tab.chooser = undefined;
+  for (const point of pointsOf(action)) aim(hand, point);
+  const { chooser } = frames;
+  await settled(browser, signal, () => holding(hand, modifiers, () => send(hand, action)));
   browser.camera.anticipate();
-  const { error, navigated } = hand.tab.loading;
-  if (action.type === "goto" && navigated && error)
-    throw new Refusal(`The navigation failed (${error}).`);
-  return {};
+  // A chooser that the model passes over counts as cancelled.
+  if (chooser === frames.chooser && action.type !== "wait") frames.chooser = undefined;
+  if (action.type === "goto" && loading.navigated && loading.error) {
+    throw new Refusal(`The navigation failed (${loading.error}).`);
+  }
+}
+
+function pointsOf(action: Input): Partial<Point>[] {
+  if (action.type === "drag") return action.path;
+  return "x" in action || "y" in action ? [action] : [];
 }
 
 async function send(hand: Hand, action: Input): Promise<unknown> {
@@ -113,7 +119,7 @@ async function send(hand: Hand, action: Input): Promise<unknown> {
     case "goto":
       return go(tab, action.url);
     case "answerDialog":
-      return tab.answerDialog(action.accept, action.text);
+      return answerDialog(tab, action.accept, action.text);
     case "switchTab":
       return browser.tabs.focus(browser.tabs.at(action.index));
     case "closeTab": {

@@ -3,6 +3,7 @@ import type { Browser } from "./browser.js";
 import { Checkpoint, type Items, type SavedTab } from "./checkpoint.js";
 import { addCookies } from "./cookies.js";
 import { visit } from "./navigation.js";
+import { answerDialog } from "./page/dialogs.js";
 import { standingIn } from "./page/stand-in.js";
 import { addItems, scrollPage } from "./page/state.js";
 import type { Tab } from "./page/tab.js";
@@ -40,10 +41,10 @@ export async function rollBack(browser: Browser, key: BlobKey, signal: AbortSign
 export async function load(browser: Browser, url: string, signal: AbortSignal): Promise<void> {
   const tab = await browser.tabs.current();
   try {
-    if (tab.dialog) await tab.answerDialog(false);
+    if (tab.dialog) await answerDialog(tab, false);
     await settled(browser, signal, () => visit(tab, url));
     if (tab.dialog?.type === "beforeunload")
-      await settled(browser, signal, () => tab.answerDialog(true));
+      await settled(browser, signal, () => answerDialog(tab, true));
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     browser.note(error.message);

@@ -136,7 +136,7 @@ function standingNotes({ run }: Browser, tab: Tab): string[] {
     ];
   }
   if (tab.loading.phase !== "idle" || !tab.answering) return ["The page is still loading."];
-  if (!tab.chooser) return [];
+  if (!tab.frames.chooser) return [];
   const names = run.settings.uploads.map(({ name }) => JSON.stringify(name)).join(", ");
   return [
     names

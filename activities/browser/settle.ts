@@ -7,6 +7,9 @@ const NAVIGATION_MS = 10_000;
 /** For the requests, timers and animations that follow an action. */
 const REST_MS = 1000;
 
+/** A request can stop counting with no event to say so. */
+const RECHECK_MS = 25;
+
 /** Does something, then waits for what that started and for nothing that was going on before. */
 export async function settled<T>(
   browser: Browser,
@@ -40,8 +43,9 @@ async function settle(browser: Browser, signal: AbortSignal): Promise<void> {
       continue;
     }
     await connection.unless(tab.prepared, interrupted, restLeft());
-    const fetched = (): boolean => loading.requests.size === 0 && !downloads.running;
-    await connection.until(() => fetched() || navigating() || interrupted(), restLeft());
+    const fetched = (): boolean => !loading.fetching && !downloads.running;
+    const ready = (): boolean => fetched() || navigating() || interrupted();
+    if (!(await connection.until(ready, Math.min(restLeft(), RECHECK_MS)))) continue;
     const { begun } = loading;
     const rested = await tab.probe("rest", restLeft());
     if (rested.every(Boolean) && fetched() && begun === loading.begun && !interrupted()) return;

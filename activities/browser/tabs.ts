@@ -1,6 +1,7 @@
 import type { Protocol } from "devtools-protocol";
 import type { BrowserSettings } from "../../workflows/contract/task.js";
 import { ANSWER_MS, CdpError, CdpTimeout, type Connection } from "./cdp.js";
+import { cancelOrphanedDialog } from "./page/dialogs.js";
 import { Tab } from "./page/tab.js";
 import type { BrowserRecord } from "./record.js";
 import { Refusal } from "./refusal.js";
@@ -54,7 +55,7 @@ export class Tabs {
     const { active } = this;
     if (!active) return;
     await this.connection.unless(active.prepared, () => active.crashed, PREPARE_MS);
-    if (this.record.dialogOpen && !active.answering) await active.cancelOrphanedDialog();
+    if (this.record.dialogOpen && !active.answering) await cancelOrphanedDialog(active);
   }
 
   /** The tab with the focus. If the page closed the last one, a blank one. */

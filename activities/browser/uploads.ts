@@ -1,7 +1,7 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { basename, extname, join } from "node:path";
 import type { Hand } from "./input/hand.js";
-import type { Chooser } from "./page/tab.js";
+import type { Chooser } from "./page/frames.js";
 import { Refusal } from "./refusal.js";
 
 /** A local Chrome works the type out for itself. These are for a browser elsewhere. */
@@ -27,12 +27,12 @@ export async function upload(hand: Hand, name: string): Promise<void> {
     const names = uploads.map((each) => JSON.stringify(each.name)).join(", ") || "none";
     throw new Refusal(`The task has no file ${JSON.stringify(name)}. Its files: ${names}.`);
   }
-  const { chooser } = tab;
+  const { chooser } = tab.frames;
   if (!chooser)
     throw new Refusal("No file chooser is open. Click the page's upload control first.");
   const content = await browser.deps.store.get(file.blob);
   const give = browser.record.type === "local" ? giveByPath : giveByValue;
-  tab.chooser = undefined;
+  tab.frames.chooser = undefined;
   // The page's change handler may open a dialog, which holds the reply back.
   await browser.connection.unless(
     give(hand, chooser, basename(name), content),

@@ -28,7 +28,7 @@ export async function verify(
   // The browser's own notes say more than a hint could.
   if (
     tab.unreachable ||
-    tab.chooser ||
+    tab.frames.chooser ||
     browser.record.news.notes.length > 0 ||
     browser.downloads.pending
   )

@@ -1,9 +1,10 @@
 import { execFileSync } from "node:child_process";
 import { existsSync } from "node:fs";
-import { rm, stat } from "node:fs/promises";
+import { readFile, rm, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { Failure } from "../../workflows/contract/failures.js";
+import { scratch } from "../support/activities.js";
 import { ownDriver, serve } from "./driver.js";
 
 const lost = { type: Failure.browserLost };
@@ -44,6 +45,46 @@ test("a new worker adopts the page as it was, and closing leaves nothing", async
   await expect.poll(() => running(driver)).toBe(false);
   expect(existsSync(driver.folder)).toBe(false);
   await expect(driver.look()).rejects.toMatchObject(lost);
+});
+
+test("pauses on a download folder that cannot be written to, and loses no file", async () => {
+  const folder = join(await scratch(), "saved");
+  await writeFile(folder, "a file in the way");
+  const driver = await ownDriver({}, { LUMEN_DOWNLOAD_DIR: folder });
+  const site = await serve(`<a class=box href=/bill download=bill.txt>bill</a>`, {
+    "/bill": (_, response) => void response.end("42"),
+  });
+  await driver.open({ startUrl: site.url });
+  await driver.call("performAction", await driver.request({ type: "click", x: 20, y: 20 }));
+  await expect.poll(() => driver.look().catch((error) => error.type)).toBe(Failure.needsPerson);
+  await rm(folder);
+  expect((await driver.look()).downloads).toMatchObject([{ path: join(folder, "bill.txt") }]);
+});
+
+test("gives Chrome no key, and logs nothing that is typed", async () => {
+  const driver = await ownDriver(
+    {},
+    { ANTHROPIC_API_KEY: "sk-private-key", TZ: "Pacific/Auckland" },
+  );
+  const wrapper = join(driver.home, "chrome");
+  await writeFile(
+    wrapper,
+    `#!/bin/sh\nenv > "$0.env"\nexec "${await driver.deps.findChrome()}" "$@"`,
+    { mode: 0o700 },
+  );
+  driver.deps.findChrome = async () => wrapper;
+  const lines = [];
+  driver.deps.logs.cdp.debug = (...line) => lines.push(JSON.stringify(line));
+  await driver.open({
+    startUrl: (await serve(`<input class=box oninput="tell([value, new Date(0).getHours()])">`))
+      .url,
+  });
+  await driver.click();
+  await driver.type("Ж");
+  expect(driver.told).toEqual(["Ж", 12]);
+  expect(lines.join()).toContain("Input.dispatchKeyEvent");
+  expect(lines.join()).not.toContain("Ж");
+  expect(await readFile(`${wrapper}.env`, "utf8")).not.toContain("sk-private-key");
 });
 
 test("ends a Chrome whose launch was never recorded", async () => {

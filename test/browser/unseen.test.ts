@@ -20,11 +20,9 @@ const attachment = (name, body) => (_, response) =>
     .end(body);
 
 /** The downloads of a step, and of as many more looks as it takes for them to finish. */
-async function downloadsOf(step, count = 1) {
+async function downloadsOf(step) {
   const downloads = [...(step.downloads ?? [])];
-  await expect
-    .poll(async () => downloads.push(...((await driver.look()).downloads ?? [])))
-    .toBe(count);
+  await expect.poll(async () => downloads.push(...((await driver.look()).downloads ?? []))).toBe(1);
   return downloads;
 }
 

@@ -80,7 +80,7 @@ export async function type(hand: Hand, text: string): Promise<void> {
   const strokes = (await dateStrokes(hand, text)) ?? strokesOf(text);
   for (let sent = 0; sent < strokes.length;) {
     if (sent > 0) await tab.probe("catchUp", CATCH_UP_MS);
-    if (tab.dialog || (tab.loading.navigated && strokes[sent - 1] === keyFor("\n"))) {
+    if (tab.dialog || (tab.loading.leaving && strokes[sent - 1] === keyFor("\n"))) {
       const cause = tab.dialog ? "a dialog opened" : "Enter left the page";
       throw new Refusal(
         `Typing stopped after ${sent} of ${strokes.length} characters, because ${cause}.`,

@@ -14,14 +14,19 @@ const UNAWAITED = new Set([
 /** Stands among the requests from a page's wish to go somewhere until the browser acts on it. */
 const INTENT = "intent";
 
+/** A fetch whose body the page does not read is never reported as finished. */
+const UNREAD_MS = 100;
+
+function isStream({ headers }: Protocol.Network.Response): boolean {
+  return !Object.keys(headers).some((name) => name.toLowerCase() === "content-length");
+}
+
 /** Follows a tab's navigations and requests. */
 export class Loading {
   /** `requested` lasts until the server answers, and `parsing` until the document is built. */
   phase: "idle" | "requested" | "parsing" = "idle";
   /** Whether a navigation has begun since the mark. */
   navigated = false;
-  /** The unfinished ones among those begun since the mark. */
-  readonly requests = new Set<string>();
   /** Grows with every request and navigation, so that a waiter can tell that none slipped by. */
   begun = 0;
   /** Why the last navigation failed, by Chrome's name for it. */
@@ -29,11 +34,22 @@ export class Loading {
   /** The page has asked for a link to be opened in another tab, which has yet to appear. */
   wantsTab = false;
   private navigation?: string;
+  /** The unfinished requests begun since the mark, each with the time until which it counts. */
+  private readonly requests = new Map<string, number>();
 
   constructor(
     private readonly mainFrame: string,
     private readonly note: (text: string) => void,
   ) {}
+
+  get fetching(): boolean {
+    return [...this.requests.values()].some((until) => until > performance.now());
+  }
+
+  /** Whether the page has set off for another since the mark, or is about to. */
+  get leaving(): boolean {
+    return this.navigated || this.requests.has(INTENT);
+  }
 
   mark(): void {
     this.navigated = false;
@@ -70,6 +86,14 @@ export class Loading {
       // A worker's script has no loader, and its end is reported to the worker alone.
       if (loaderId && !UNAWAITED.has(type)) this.begin(requestId);
     });
+    session.on("Network.responseReceived", ({ requestId, type, response }) => {
+      if (type !== "Fetch" || !this.requests.has(requestId) || isStream(response)) return;
+      this.requests.set(requestId, performance.now() + UNREAD_MS);
+    });
+    session.on("Network.dataReceived", ({ requestId }) => {
+      if (Number.isFinite(this.requests.get(requestId)))
+        this.requests.set(requestId, performance.now() + UNREAD_MS);
+    });
     session.on("Network.loadingFinished", ({ requestId }) => this.requests.delete(requestId));
     session.on("Network.loadingFailed", ({ requestId }) => this.requests.delete(requestId));
   }
@@ -103,7 +127,7 @@ export class Loading {
   }
 
   private begin(request: string): void {
-    this.requests.add(request);
+    this.requests.set(request, Infinity);
     this.begun++;
   }
 
