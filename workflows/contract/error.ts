@@ -3,6 +3,7 @@ export type LumenErrorCode =
   | "PROGRAM_MISSING"
   | "SERVER_UNREACHABLE"
   | "STORE_UNAVAILABLE"
+  | "NEWER_FORMAT"
   | "NOT_FOUND"
   | "ID_IN_USE"
   | "BROWSER_DISCONNECTED";

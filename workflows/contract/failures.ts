@@ -8,4 +8,8 @@ export const Failure = {
   outage: "OUTAGE",
   /** A person can mend it: a key, a quota, a full disk. The run pauses with the message. */
   needsPerson: "NEEDS_PERSON",
+  /** The worker that had the activity stopped, or is known to be dead. */
+  workerLost: "WORKER_LOST",
+  /** A shared worker has no room for another browser. Temporal retries, on any worker. */
+  workerFull: "WORKER_FULL",
 } as const;

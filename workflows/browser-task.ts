@@ -1,0 +1,30 @@
+import { executeChild, proxyActivities, uuid4 } from "@temporalio/workflow";
+import type { TaskActivities } from "./contract/activities.js";
+import { WORKFLOW_TYPES } from "./contract/messages.js";
+import { DEFAULT_TASK_QUEUE, WORKFLOW_TASK_TIMEOUT_MS } from "./contract/queues.js";
+import type { Conclusion } from "./contract/result.js";
+import type { TaskInput } from "./contract/task.js";
+import type { lumenRun } from "./run.js";
+import { POLICIES } from "./runtime/policies.js";
+
+export interface BrowserTaskOptions {
+  /** The run's id, for `lumen show` and the like. */
+  id?: string;
+  /** The queue that `lumen worker` serves. */
+  taskQueue?: string;
+}
+
+/** Runs a browser task as a child of the calling workflow, on Lumen's workers. */
+export async function browserTask(
+  task: TaskInput,
+  { id = `task-${uuid4()}`, taskQueue = DEFAULT_TASK_QUEUE }: BrowserTaskOptions = {},
+): Promise<Conclusion> {
+  const lumen = proxyActivities<TaskActivities>({ ...POLICIES.assignTask, taskQueue });
+  const record = await executeChild<typeof lumenRun>(WORKFLOW_TYPES.run, {
+    workflowId: id,
+    workflowTaskTimeout: WORKFLOW_TASK_TIMEOUT_MS,
+    taskQueue,
+    args: [{ assignment: await lumen.assignTask({ id, task }) }],
+  });
+  return lumen.concludeTask({ id, record });
+}

@@ -1,0 +1,27 @@
+import type { BrowserActivities } from "./browser.js";
+import type { CheckActivities } from "./checks.js";
+import type { ModelActivities } from "./model.js";
+import type { Conclusion } from "./result.js";
+import type { Assignment, RunRecord } from "./run.js";
+import type { TaskInput } from "./task.js";
+
+/** For a workflow of the user's own, which has no store to put a task in or read a result from. */
+export type TaskActivities = {
+  assignTask(request: { id: string; task: TaskInput }): Promise<Assignment>;
+  concludeTask(request: { id: string; record: RunRecord }): Promise<Conclusion>;
+};
+
+export type HostActivities = {
+  /** Reserves room for the owner's browser, and returns the task queue of that worker alone. */
+  claimHost(request: { owner: string }): Promise<string>;
+};
+
+export type Activities = BrowserActivities &
+  ModelActivities &
+  CheckActivities &
+  TaskActivities &
+  HostActivities;
+
+export type ActivityName = keyof Activities;
+export type RequestOf<Name extends ActivityName> = Parameters<Activities[Name]>[0];
+export type ResultOf<Name extends ActivityName> = Awaited<ReturnType<Activities[Name]>>;

@@ -1,0 +1,32 @@
+import { z } from "zod";
+import { BlobKey } from "./blob.js";
+import { Pause } from "./pause.js";
+import { Status } from "./run.js";
+
+/** The version of the shapes that go into history: inputs, results, events and this listing. */
+export const HISTORY_VERSION = 1;
+
+/** Kept in the memo, where it can be read with no worker alive. */
+export const Listing = z.object({
+  title: z.string(),
+  status: z.union([Status, z.literal("running")]),
+  /** The task as it stands. */
+  task: BlobKey,
+  /** Of a run. */
+  steps: z.int().optional(),
+  costUsd: z.number().optional(),
+  pause: Pause.optional(),
+  host: z.string().optional(),
+  /** Of a session: the number of its latest run. */
+  runs: z.int().optional(),
+});
+export type Listing = z.infer<typeof Listing>;
+
+/** What the client writes into the memo when it starts an id. */
+export const Origin = z.object({
+  version: z.int(),
+  startedAt: z.number(),
+  /** The task as it was first asked for; of a session, what its runs have in common. */
+  task: BlobKey,
+});
+export type Origin = z.infer<typeof Origin>;

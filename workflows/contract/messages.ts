@@ -1,0 +1,33 @@
+import type { SignalDefinition, UpdateDefinition } from "@temporalio/common";
+import type { Answer } from "./pause.js";
+import type { Assignment, Resumption } from "./run.js";
+
+// Plain objects, since `defineSignal` would make the client load the whole workflow library.
+function signal<Args extends unknown[] = []>(name: string): SignalDefinition<Args> {
+  return { type: "signal", name } as SignalDefinition<Args>;
+}
+
+function update<Result, Args extends unknown[]>(name: string): UpdateDefinition<Result, Args> {
+  return { type: "update", name } as UpdateDefinition<Result, Args>;
+}
+
+export const WORKFLOW_TYPES = {
+  run: "lumenRun",
+  session: "lumenSession",
+  batch: "lumenBatch",
+} as const;
+export type Kind = keyof typeof WORKFLOW_TYPES;
+
+/** A run below another id. It has a type of its own so that lists can leave it out. */
+export const CHILD_RUN_TYPE = "lumenChildRun";
+
+export const answerSignal = signal<[Answer]>("answer");
+export const resumeSignal = signal<[Resumption]>("resume");
+export const closeSignal = signal("close");
+
+/** An update, because its caller learns that history holds it before the write is let through. */
+export const spendUpdate = update<boolean, [tokens: string[]]>("spend");
+export const ONCE_TOKEN = "once:";
+
+/** Returns the id of the session's new run. */
+export const startRunUpdate = update<string, [Assignment]>("startRun");

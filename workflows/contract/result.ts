@@ -1,0 +1,19 @@
+import { z } from "zod";
+import { Json } from "./blob.js";
+import { TokenUsage } from "./model.js";
+import { Status } from "./run.js";
+
+/** How a run ended, in words and values. */
+export const Conclusion = z.object({
+  id: z.string(),
+  status: Status,
+  result: z.string(),
+  output: Json.optional(),
+  error: z.object({ code: z.string(), message: z.string() }).optional(),
+  steps: z.int(),
+  replayedSteps: z.int(),
+  agentState: Json,
+  tokenUsage: TokenUsage,
+  costUsd: z.number().optional(),
+});
+export type Conclusion = z.infer<typeof Conclusion>;

@@ -1,0 +1,167 @@
+import { z } from "zod";
+import { ActionType } from "./action.js";
+import { BlobKey } from "./blob.js";
+import { BrowserRef, Grant, Screen, StoppedWrite } from "./browser.js";
+import { RecordedEvent } from "./event.js";
+import { CallResult, Notice, Occupancy, Transcript } from "./model.js";
+import { Answer, Pause } from "./pause.js";
+import { Tally } from "./tally.js";
+import { RunRef, Task } from "./task.js";
+
+/** The part of a task that the workflow decides by. The rest it knows only as a key. */
+export const Rules = Task.pick({
+  startUrl: true,
+  model: true,
+  fallbackModel: true,
+  plannerModel: true,
+  compactionModel: true,
+  verifiers: true,
+  maxSteps: true,
+  maxCostUsd: true,
+  timeoutMs: true,
+  compactionThreshold: true,
+  keepRecentScreenshots: true,
+  checkpointInterval: true,
+  hook: true,
+  workflowMemory: true,
+  cacheDir: true,
+}).extend({ allowedActions: z.array(ActionType).optional() });
+export type Rules = z.infer<typeof Rules>;
+
+/** A task as a workflow gets it. */
+export const Assignment = z.object({
+  task: BlobKey,
+  rules: Rules,
+  /** The start of the instruction, for lists. */
+  title: z.string(),
+  /** A `writeState` action that holds the initial state. */
+  initialState: BlobKey.optional(),
+});
+export type Assignment = z.infer<typeof Assignment>;
+
+export const Checkpoint = z.object({
+  key: BlobKey,
+  step: z.int(),
+  ...Screen.pick({ url: true, cookieDigest: true }).shape,
+});
+export type Checkpoint = z.infer<typeof Checkpoint>;
+
+/** Where the browser is. A delegate borrows this and gives it back. */
+export const Seat = z.object({
+  owner: z.string(),
+  browser: BrowserRef.optional(),
+  /** The task queue of the shared worker that holds the browser. */
+  host: z.string().optional(),
+  observation: BlobKey.optional(),
+  checkpoint: Checkpoint.optional(),
+  /** The last checkpoint on another URL than that of `checkpoint`. */
+  earlierCheckpoint: Checkpoint.optional(),
+  /** The latest actions that `checkpoint` does not hold. */
+  unsaved: z.array(BlobKey),
+  stopped: StoppedWrite.optional(),
+  grant: Grant.optional(),
+});
+export type Seat = z.infer<typeof Seat>;
+
+/** What the model knows, and what it is to be told next. */
+export const Conversation = z.object({
+  transcript: Transcript,
+  results: z.array(CallResult),
+  notices: z.array(Notice),
+  occupancy: Occupancy.optional(),
+  state: BlobKey.optional(),
+  plan: BlobKey.optional(),
+  badReplies: z.int(),
+});
+export type Conversation = z.infer<typeof Conversation>;
+
+/** A step as the stuck detector remembers it. */
+export const Move = z.object({
+  actions: z.array(BlobKey),
+  /** The one kind of its actions, if they only look around. */
+  passiveKind: ActionType.optional(),
+  /** It did something that no screen shows, such as writing new state. */
+  offScreen: z.boolean().optional(),
+});
+export type Move = z.infer<typeof Move>;
+
+export const Rut = z.object({
+  /** Fruitless steps in a row. */
+  level: z.int(),
+  moves: z.array(Move),
+  url: z.string().optional(),
+  /** Steps in a row on `url`, and those of them that changed only a little of the screen. */
+  stepsOnUrl: z.int(),
+  smallChanges: z.int(),
+  /** How often this page was watched for what changes by itself. */
+  watches: z.int(),
+  /** Where a rollback goes. */
+  retreat: Checkpoint.optional(),
+});
+export type Rut = z.infer<typeof Rut>;
+
+/** Events wait in `pending` for the next write to history that can carry them. */
+export const Journal = z.object({ lastSeq: z.int(), pending: z.array(RecordedEvent) });
+export type Journal = z.infer<typeof Journal>;
+
+/** All that a run carries through continue-as-new. Its size does not grow with the run. */
+export const RunState = z.object({
+  seat: Seat,
+  conversation: Conversation,
+  rut: Rut,
+  tally: Tally,
+  journal: Journal,
+  /** The start URL has been visited. */
+  begun: z.boolean(),
+  onFallback: z.boolean(),
+  /** The tokens of `--once` patterns and of approvals that have let a write through. */
+  spent: z.array(z.string()),
+  /** An action that a person approved after its run had given up its browser. */
+  approvedAction: BlobKey.optional(),
+});
+export type RunState = z.infer<typeof RunState>;
+
+export const RunInput = z.object({
+  assignment: Assignment,
+  /** Present in a delegate: the run at the top, the `delegate` action, and how deep this is. */
+  delegation: z.object({ top: RunRef, action: BlobKey, depth: z.int() }).optional(),
+  /** The browser belongs to a session or a parent, and stays open. */
+  borrowsBrowser: z.boolean().optional(),
+  /** End as `paused` where another run would wait: a batch row gives up its slot this way. */
+  parks: z.boolean().optional(),
+  state: RunState.optional(),
+  /** What a person said to the pause at which the run before this one parked. */
+  answered: z.object({ pause: Pause, answer: Answer }).optional(),
+  /** The execution that had ended, and that this one carries on. */
+  carriesOn: z.object({ workflowId: z.string(), runId: z.string() }).optional(),
+});
+export type RunInput = z.infer<typeof RunInput>;
+
+export const Status = z.enum([
+  "success",
+  "failure",
+  "needsReview",
+  "maxSteps",
+  "budget",
+  "cancelled",
+  "paused",
+]);
+export type Status = z.infer<typeof Status>;
+
+export const Ending = z.object({
+  status: Status,
+  /** The model's `terminate` action. */
+  claim: BlobKey.optional(),
+  /** Why the runtime ended the run. `quote` is a text blob that belongs to the message. */
+  error: z.object({ code: z.string(), message: z.string(), quote: BlobKey.optional() }).optional(),
+  pause: Pause.optional(),
+});
+export type Ending = z.infer<typeof Ending>;
+
+/** The result of a run's workflow: enough to report it, and to carry it on. */
+export const RunRecord = z.object({ ending: Ending, assignment: Assignment, state: RunState });
+export type RunRecord = z.infer<typeof RunRecord>;
+
+/** With an assignment, it raises a limit or adds to the instruction. */
+export const Resumption = z.object({ assignment: Assignment.optional() });
+export type Resumption = z.infer<typeof Resumption>;

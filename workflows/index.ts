@@ -1,0 +1,3 @@
+export { browserTask, type BrowserTaskOptions } from "./browser-task.js";
+export { lumenRun, lumenRun as lumenChildRun } from "./run.js";
+export { lumenSession } from "./session.js";

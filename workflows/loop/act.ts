@@ -1,0 +1,79 @@
+import type { Screen } from "../contract/browser.js";
+import type { ActionCall, Call, CallResult } from "../contract/model.js";
+import type { Ending } from "../contract/run.js";
+import { afterMove } from "../rules/stuck.js";
+import type { Run } from "../runtime/run.js";
+import { claimCompletion } from "./complete.js";
+import { delegate } from "./delegate.js";
+import { guard } from "./guard.js";
+import { perform } from "./perform.js";
+import { failed, performed } from "./results.js";
+import { askPerson } from "./review.js";
+
+/** Carries out a reply's calls in order, up to the first that does not succeed. */
+export async function act(run: Run, screen: Screen, calls: Call[]): Promise<Ending | undefined> {
+  const { conversation } = run.state;
+  const stateBefore = conversation.state;
+  conversation.results = calls.map(() => ({ outcome: { type: "skipped" } }));
+
+  for (const [index, call] of calls.entries()) {
+    const result = await answerCall(run, screen, call, index);
+    conversation.results[index] = result;
+    if (result.outcome.type !== "performed") break;
+    if (call.type === "terminate") return { status: call.status ?? "failure", claim: call.action };
+    // The rest of the reply was chosen on a screen that the delegate has left behind.
+    if (call.type === "delegate") break;
+  }
+
+  const actions = calls.filter((call) => call.type !== "invalid");
+  run.state.rut = afterMove(run.state.rut, actions, conversation.state !== stateBefore);
+  return undefined;
+}
+
+async function answerCall(
+  run: Run,
+  screen: Screen,
+  call: Call,
+  index: number,
+): Promise<CallResult> {
+  if (call.type === "invalid") {
+    run.emit({ type: "action_result", ...failed(call.problem) });
+    return failed(call.problem);
+  }
+  const { action } = call;
+  run.emit({ type: "action", action });
+  const reason = await guard(run, screen, call);
+  if (reason) {
+    run.emit({ type: "action_blocked", action, reason });
+    return failed(reason);
+  }
+  // If the run is cut short from here on, this is what a continuation must be told.
+  run.state.conversation.results[index] = { outcome: { type: "unknown" } };
+  const result = await carryOut(run, screen, call, index);
+  run.emit({ type: "action_result", action, ...result });
+  return call.confirmation === undefined ? result : { ...result, confirmed: true };
+}
+
+async function carryOut(
+  run: Run,
+  screen: Screen,
+  call: ActionCall,
+  index: number,
+): Promise<CallResult> {
+  switch (call.type) {
+    case "screenshot":
+      return performed();
+    case "writeState":
+      run.state.conversation.state = call.action;
+      run.emit({ type: "state_written", action: call.action });
+      return performed();
+    case "askPerson":
+      return askPerson(run, call);
+    case "delegate":
+      return delegate(run, call, index);
+    case "terminate":
+      return claimCompletion(run, call, index > 0);
+    default:
+      return perform(run, screen, call);
+  }
+}

@@ -1,0 +1,43 @@
+import type { BlobKey } from "../contract/blob.js";
+import type { ActionCall, CallResult, Verdict } from "../contract/model.js";
+import { call } from "../runtime/call.js";
+import type { Run } from "../runtime/run.js";
+import { ask } from "./ask.js";
+import { capture } from "./look.js";
+import { failed, performed } from "./results.js";
+
+/** The completion gate. A claim of success stands only if every verifier agrees. */
+export async function claimCompletion(
+  run: Run,
+  { action: claim, status }: ActionCall,
+  followsActions: boolean,
+): Promise<CallResult> {
+  const { verifiers } = run.rules;
+  if (status !== "success" || (verifiers.length === 0 && !followsActions)) return performed();
+
+  const { browser } = run.inBrowser;
+  const { observation, blocked } = await capture(run);
+  const wasLost = run.inBrowser.browser.id !== browser.id;
+  if (run.state.seat.stopped || (followsActions && (blocked?.length || wasLost))) {
+    return failed("Not accepted: your last actions did not go through. Look at the page first.");
+  }
+
+  for (const index of verifiers.keys()) {
+    const { objection, bill } = await consult(run, index, claim, observation);
+    run.charge(bill);
+    if (!objection) continue;
+    run.emit({ type: "termination_rejected", reason: objection });
+    run.tell({ text: "A verifier rejected your completion:", quote: objection });
+    return failed("The task is not complete yet.");
+  }
+  return performed();
+}
+
+function consult(run: Run, index: number, claim: BlobKey, observation: BlobKey): Promise<Verdict> {
+  const verifier = run.rules.verifiers[index];
+  const request = { run: run.ref, claim, observation };
+  if (verifier?.type !== "model") return call(run, "checkClaim", { ...request, verifier: index });
+  return ask(run, verifier.model, (model, retry) =>
+    call(run, "judge", { ...request, model }, retry),
+  );
+}

@@ -1,0 +1,54 @@
+import { CancellationScope, isCancellation, TemporalFailure } from "@temporalio/workflow";
+import { Failure } from "../contract/failures.js";
+import type { Ending, RunRecord } from "../contract/run.js";
+import { honestEnding } from "../rules/honesty.js";
+import { callOnce } from "../runtime/call.js";
+import { RunEnded } from "../runtime/ended.js";
+import { failedWith, isActivityFault, lostItsWorker } from "../runtime/failures.js";
+import type { Run } from "../runtime/run.js";
+import { isOnSharedQueue } from "../runtime/schedule.js";
+
+/** A fault in the workflow's own code is thrown on, so that the run waits for a mended worker. */
+export function endingOf(error: unknown): Ending {
+  if (error instanceof RunEnded) return error.ending;
+  if (isCancellation(error)) {
+    return { status: "cancelled", error: { code: "CANCELLED", message: "The run was cancelled." } };
+  }
+  if (!(error instanceof TemporalFailure)) throw error;
+  const noBrowser = failedWith(error, Failure.browserDisconnected);
+  const code = noBrowser ? Failure.browserDisconnected : "INTERNAL";
+  return { status: "failure", error: { code, message: (error.cause ?? error).message } };
+}
+
+export async function finish(run: Run, claimed: Ending): Promise<RunRecord> {
+  await CancellationScope.nonCancellable(async () => {
+    if (claimed.status === "success" && run.mayUse("workflowMemory")) await learnHint(run);
+    if (!run.input.borrowsBrowser) await closeBrowser(run);
+  });
+  // Only now is it certain that no further write can leave.
+  const ending = honestEnding(claimed, run.state.spent);
+  run.publish({ status: ending.status, pause: ending.pause });
+  return { ending, assignment: run.assignment, state: run.snapshot() };
+}
+
+function learnHint(run: Run): Promise<void> {
+  const { transcript } = run.state.conversation;
+  return tidy(() => callOnce(run, "learnHint", { run: run.ref, transcript }));
+}
+
+async function closeBrowser(run: Run): Promise<void> {
+  const { seat } = run.state;
+  if (isOnSharedQueue() && !seat.host && !seat.browser) return;
+  await tidy(() => callOnce(run, "closeBrowser", { run: run.ref, owner: seat.owner }));
+  seat.host = undefined;
+}
+
+/** Outlasts a dead worker, but no other fault here may change how the run ended. */
+async function tidy(chore: () => Promise<void>): Promise<void> {
+  try {
+    await chore();
+  } catch (error) {
+    if (lostItsWorker(error)) return tidy(chore);
+    if (!isActivityFault(error)) throw error;
+  }
+}

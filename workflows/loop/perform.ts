@@ -1,0 +1,41 @@
+import type { ActionType } from "../contract/action.js";
+import type { ActionRequest, Outcome, Screen } from "../contract/browser.js";
+import type { ActionCall, CallResult } from "../contract/model.js";
+import { callOnce } from "../runtime/call.js";
+import { isActivityFault } from "../runtime/failures.js";
+import type { Run } from "../runtime/run.js";
+
+const UNSAVED_KEPT = 10;
+const SENDS_NO_INPUT: ActionType[] = ["wait", "zoom", "cursorPosition"];
+
+/** Sends one action to the browser, at most once, and has its effect checked. */
+export async function perform(run: Run, screen: Screen, call: ActionCall): Promise<CallResult> {
+  const { seat } = run.state;
+  const { action } = call;
+  const request = { ...run.inBrowser, action, observation: screen.observation, grant: seat.grant };
+
+  const outcome = await send(run, request);
+  if (outcome.type === "failed" || SENDS_NO_INPUT.includes(call.type)) return { outcome };
+
+  seat.unsaved = [...seat.unsaved, action].slice(-UNSAVED_KEPT);
+  return { outcome, hint: outcome.type === "performed" ? await verify(run, request) : undefined };
+}
+
+async function send(run: Run, request: ActionRequest): Promise<Outcome> {
+  try {
+    return await callOnce(run, "performAction", request);
+  } catch (error) {
+    if (!isActivityFault(error)) throw error;
+    return { type: "unknown" };
+  }
+}
+
+async function verify(run: Run, request: ActionRequest): Promise<string | undefined> {
+  try {
+    return (await callOnce(run, "verifyAction", request)).hint;
+  } catch (error) {
+    // A hint is only a help. The next screenshot shows what became of the page.
+    if (!isActivityFault(error)) throw error;
+    return undefined;
+  }
+}

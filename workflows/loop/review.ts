@@ -1,0 +1,59 @@
+import type { BlobKey } from "../contract/blob.js";
+import type { Screen } from "../contract/browser.js";
+import type { ActionCall, CallResult } from "../contract/model.js";
+import type { Answer, Pause } from "../contract/pause.js";
+import { pause } from "../runtime/pause.js";
+import type { Run } from "../runtime/run.js";
+import { capture } from "./look.js";
+import { failed, performed } from "./results.js";
+
+/** Returns the denial, if the person gave one. */
+export async function seekApproval(
+  run: Run,
+  action: BlobKey,
+  message: string,
+): Promise<string | undefined> {
+  if (run.state.approvedAction === action) return (run.state.approvedAction = undefined);
+  const answer = await pause(run, { reason: "approval", message, action });
+  return answer.allowed ? undefined : denial(answer);
+}
+
+export async function askPerson(run: Run, { action }: ActionCall): Promise<CallResult> {
+  const answer = await pause(run, { reason: "question", message: "The model asks:", action });
+  return answer.allowed ? performed(reply(answer)) : failed(reply(answer));
+}
+
+/** Has a person look at a write that a guard stopped. The screen after that wait is a new one. */
+export async function reviewStoppedWrite(run: Run, screen: Screen): Promise<Screen> {
+  const { seat } = run.state;
+  const write = seat.stopped;
+  if (!write) return screen;
+  seat.stopped = seat.grant = undefined;
+  const message = `The page wants to send ${write.method} ${write.url}`;
+  settleWrite(run, write, await pause(run, { reason: "approval", message, write }));
+  return { ...(await capture(run)), novel: true };
+}
+
+/** The run had parked, so what was asked about is gone, and the answer holds for its repetition. */
+export function applyLateAnswer(run: Run, { reason, action, write }: Pause, answer: Answer): void {
+  if (write) return settleWrite(run, write, answer);
+  if (reason === "question") return run.tell({ text: `${reply(answer)} To:`, quote: action });
+  if (!answer.allowed) return run.tell({ text: denial(answer), quote: action });
+  run.state.approvedAction = action;
+  run.tell({ text: "This action was not carried out, but is approved now:", quote: action });
+}
+
+function settleWrite(run: Run, write: NonNullable<Pause["write"]>, answer: Answer): void {
+  const stopped = `The request ${write.method} ${write.url} was stopped before it was sent.`;
+  if (!answer.allowed) return run.tell(`${stopped} ${denial(answer)}`);
+  run.state.seat.grant = { id: answer.pauseId, write };
+  run.tell(`${stopped} A person has now approved it: send it again, with the same values.`);
+}
+
+function denial({ text }: Answer): string {
+  return `A person denied it${text ? `: ${text}` : "."} Do not try it again.`;
+}
+
+function reply({ allowed, text = "" }: Answer): string {
+  return allowed ? `The person answered: ${text}` : `The person declined to answer. ${text}`;
+}

@@ -1,0 +1,19 @@
+import type { Ending, Rules } from "../contract/run.js";
+import type { Tally } from "../contract/tally.js";
+
+export function limitReached(rules: Rules, { steps, costUsd = 0 }: Tally): Ending | undefined {
+  if (rules.maxCostUsd !== undefined && costUsd >= rules.maxCostUsd) {
+    const message = `The run spent $${costUsd.toFixed(4)} of its $${rules.maxCostUsd}.`;
+    return { status: "budget", error: { code: "MAX_COST", message } };
+  }
+  if (steps >= rules.maxSteps) {
+    const message = `The run used all ${rules.maxSteps} of its steps.`;
+    return { status: "maxSteps", error: { code: "MAX_STEPS", message } };
+  }
+  return undefined;
+}
+
+export function outOfTime({ timeoutMs = 0 }: Rules): Ending {
+  const message = `The run used all ${timeoutMs / 1000} seconds of its time.`;
+  return { status: "budget", error: { code: "TIMEOUT", message } };
+}

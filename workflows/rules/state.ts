@@ -1,0 +1,35 @@
+import type { Assignment, Conversation, RunState } from "../contract/run.js";
+import { NO_RUT } from "./stuck.js";
+import { emptyTally } from "./tally.js";
+
+export function freshState(owner: string, { initialState }: Assignment): RunState {
+  return {
+    seat: { owner, unsaved: [] },
+    conversation: freshConversation(initialState),
+    rut: NO_RUT,
+    tally: emptyTally(),
+    journal: { lastSeq: 0, pending: [] },
+    begun: false,
+    onFallback: false,
+    spent: [],
+  };
+}
+
+/** A delegate reads its parent's written state, but has a transcript of its own. */
+export function delegateState(parent: RunState): RunState {
+  const conversation = freshConversation(parent.conversation.state);
+  return { ...parent, conversation, rut: NO_RUT, spent: [] };
+}
+
+/** The next run of a session keeps the browser, the transcript and the written state. */
+export function nextInSession({ seat, conversation }: RunState, next: Assignment): RunState {
+  return {
+    ...freshState(seat.owner, next),
+    seat: { ...seat, stopped: undefined, grant: undefined },
+    conversation: { ...conversation, plan: undefined, badReplies: 0 },
+  };
+}
+
+function freshConversation(state: string | undefined): Conversation {
+  return { transcript: { turns: 0, pruned: 0 }, results: [], notices: [], state, badReplies: 0 };
+}

@@ -1,0 +1,65 @@
+import type { ActionType } from "../contract/action.js";
+import type { Screen } from "../contract/browser.js";
+import type { StuckPattern } from "../contract/event.js";
+import type { ActionCall } from "../contract/model.js";
+import type { Move, Rut } from "../contract/run.js";
+
+export const LEVELS = { nudge: 5, rollBack: 8, lastWarning: 12, giveUp: 16 } as const;
+
+export const NO_RUT: Rut = { level: 0, moves: [], stepsOnUrl: 0, smallChanges: 0, watches: 0 };
+
+const WINDOW = 5;
+const ACTIONS_KEPT = 3;
+const PASSIVE: ActionType[] = ["screenshot", "wait", "scroll", "hover", "zoom", "cursorPosition"];
+
+/** A clock or a spinner changes no more of the screen than this. */
+const SMALL_CHANGE = 0.15;
+const SMALL_CHANGES_BEFORE_WATCH = 8;
+
+export function afterMove(rut: Rut, calls: ActionCall[], offScreen: boolean): Rut {
+  const kind = calls[0]?.type;
+  const isPassive = kind && PASSIVE.includes(kind) && calls.every((call) => call.type === kind);
+  const move: Move = {
+    actions: calls.slice(0, ACTIONS_KEPT).map((call) => call.action),
+    passiveKind: isPassive ? kind : undefined,
+    offScreen,
+  };
+  return { ...rut, moves: [...rut.moves, move].slice(-WINDOW) };
+}
+
+/** Judges the last move by the screen that it led to. */
+export function afterScreen(rut: Rut, screen: Pick<Screen, "url" | "novel" | "changed">): Rut {
+  const move = rut.moves.at(-1);
+  const here = screen.url === rut.url ? rut : { ...NO_RUT, url: screen.url };
+  const isSmall = screen.novel && screen.changed <= SMALL_CHANGE;
+  const fruitless = rut.level + (move && !move.offScreen ? 1 : 0);
+  return {
+    ...rut,
+    url: screen.url,
+    level: screen.novel ? 0 : fruitless,
+    stepsOnUrl: here.stepsOnUrl + 1,
+    smallChanges: screen.changed > SMALL_CHANGE ? 0 : here.smallChanges + Number(isSmall),
+    watches: here.watches,
+  };
+}
+
+/**
+ * Small changes may be progress (a counter) or not (a clock), and only watching the untouched page
+ * tells. That takes a second, so it is done on suspicion, and ever more rarely on one page.
+ */
+export function shouldWatch({ moves, smallChanges, watches }: Rut): boolean {
+  if (watches === 0 && smallChanges > 0 && repeats(moves.slice(-2), 2)) return true;
+  return smallChanges >= SMALL_CHANGES_BEFORE_WATCH * 4 ** watches;
+}
+
+export function patternOf({ moves, level, stepsOnUrl }: Rut): StuckPattern {
+  if (repeats(moves, WINDOW)) return "repeat";
+  const kind = moves[0]?.passiveKind;
+  if (kind && moves.every((move) => move.passiveKind === kind)) return "passive";
+  return stepsOnUrl >= Math.min(level, WINDOW) ? "stall" : "circling";
+}
+
+function repeats(moves: Move[], times: number): boolean {
+  const distinct = new Set(moves.map((move) => move.actions.join()));
+  return moves.length >= times && distinct.size === 1;
+}

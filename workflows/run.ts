@@ -1,0 +1,40 @@
+import { continueAsNew } from "@temporalio/workflow";
+import type { Ending, RunInput, RunRecord } from "./contract/run.js";
+import { act } from "./loop/act.js";
+import { begin } from "./loop/begin.js";
+import { checkpointIfDue } from "./loop/checkpoint.js";
+import { decide } from "./loop/decide.js";
+import { endingOf, finish } from "./loop/finish.js";
+import { look } from "./loop/look.js";
+import { reviewStoppedWrite } from "./loop/review.js";
+import { escalateIfStuck } from "./loop/unstick.js";
+import { limitReached } from "./rules/limits.js";
+import { withinTimeout } from "./runtime/deadline.js";
+import { isTimeToContinueAsNew } from "./runtime/history.js";
+import { Run } from "./runtime/run.js";
+
+/** One browser task, from its first screenshot to an honest ending. */
+export async function lumenRun(input: RunInput): Promise<RunRecord> {
+  const run = new Run(input);
+  const ending = await withinTimeout(run, () => work(run)).catch(endingOf);
+  if (ending) return finish(run, ending);
+  return continueAsNew<typeof lumenRun>(run.continuation());
+}
+
+/** Returns no ending when this execution's history is full and a new one is to go on. */
+async function work(run: Run): Promise<Ending | undefined> {
+  await begin(run);
+  while (!isTimeToContinueAsNew()) {
+    const ending = limitReached(run.rules, run.state.tally) ?? (await step(run));
+    if (ending) return ending;
+  }
+  return undefined;
+}
+
+async function step(run: Run): Promise<Ending | undefined> {
+  let screen = await look(run);
+  screen = await reviewStoppedWrite(run, screen);
+  screen = await escalateIfStuck(run, screen);
+  const [calls] = await Promise.all([decide(run, screen), checkpointIfDue(run, screen)]);
+  return act(run, screen, calls);
+}

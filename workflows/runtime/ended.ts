@@ -1,0 +1,12 @@
+import type { Ending } from "../contract/run.js";
+
+/** Ends the run from wherever it is found that there is no way on. */
+export class RunEnded extends Error {
+  constructor(readonly ending: Ending) {
+    super(ending.error?.message ?? ending.status);
+  }
+}
+
+export function failure(code: string, message: string, quote?: string): RunEnded {
+  return new RunEnded({ status: "failure", error: { code, message, quote } });
+}

@@ -1,0 +1,21 @@
+import { CancellationScope, upsertMemo, workflowInfo } from "@temporalio/workflow";
+import type { RecordedEvent } from "../contract/event.js";
+import type { Listing } from "../contract/listing.js";
+
+// A worker that takes a run over replays its history first, so a short one means a quick recovery.
+const LONGEST_HISTORY = 1500;
+
+export function isHistoryFull(): boolean {
+  const { historyLength, continueAsNewSuggested } = workflowInfo();
+  return continueAsNewSuggested || historyLength > LONGEST_HISTORY;
+}
+
+/** Never while cancelled, since the new execution would not know of it. */
+export function isTimeToContinueAsNew(): boolean {
+  return isHistoryFull() && !CancellationScope.current().consideredCancelled;
+}
+
+/** Events ride along when no activity follows that could carry them. */
+export function publish(listing: Listing, events: RecordedEvent[] = []): void {
+  upsertMemo({ listing, events });
+}

@@ -1,0 +1,53 @@
+import type { ActivityOptions, RetryPolicy } from "@temporalio/workflow";
+import type { ActivityName } from "../contract/activities.js";
+
+type Policy = Pick<ActivityOptions, "startToCloseTimeout"> & { retry: RetryPolicy };
+
+/** Safe to repeat, so a passing fault gets a few quick tries. */
+const repeatable: Policy = {
+  startToCloseTimeout: "2 minutes",
+  retry: { initialInterval: "200ms", maximumAttempts: 4 },
+};
+
+/** About five minutes of an outage. A provider's `retry-after` replaces the interval. */
+const modelCall: Policy = {
+  startToCloseTimeout: "15 minutes",
+  retry: { initialInterval: "1s", maximumInterval: "1 minute", maximumAttempts: 11 },
+};
+
+/** With a fallback model at hand, an outage is not worth waiting out. */
+export const ATTEMPTS_BEFORE_FALLBACK = 4;
+
+export const POLICIES: Record<ActivityName, Policy> = {
+  // A second attempt could be a second click. The longest action is a wait of five minutes.
+  performAction: { startToCloseTimeout: "6 minutes", retry: { maximumAttempts: 1 } },
+  openBrowser: repeatable,
+  screenshot: repeatable,
+  verifyAction: repeatable,
+  saveCheckpoint: repeatable,
+  rollBack: repeatable,
+  closeBrowser: repeatable,
+  askHook: repeatable,
+  checkClaim: repeatable,
+  learnHint: repeatable,
+  assignTask: repeatable,
+  concludeTask: repeatable,
+  callModel: modelCall,
+  summarize: modelCall,
+  plan: modelCall,
+  judge: modelCall,
+  // A full worker refuses, so this goes round the fleet until one has room.
+  claimHost: {
+    startToCloseTimeout: "2s",
+    retry: { initialInterval: "50ms", maximumInterval: "1s" },
+  },
+};
+
+/** Whoever takes an id's lock reports its dead worker at once, so this is only a backstop. */
+export const PRIVATE_LIVENESS: ActivityOptions = { heartbeatTimeout: "20s" };
+
+/** Silence is the only sign that a shared worker died. A live one never leaves its queue waiting. */
+export const SHARED_LIVENESS: ActivityOptions = {
+  heartbeatTimeout: "4s",
+  scheduleToStartTimeout: "4s",
+};

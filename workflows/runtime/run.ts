@@ -1,0 +1,124 @@
+import { isCancellation, setHandler, workflowInfo } from "@temporalio/workflow";
+import type { BrowserRef } from "../contract/browser.js";
+import type { Happening, RecordedEvent } from "../contract/event.js";
+import type { Listing } from "../contract/listing.js";
+import { answerSignal, resumeSignal, spendUpdate } from "../contract/messages.js";
+import type { Bill, Notice } from "../contract/model.js";
+import type { Answer } from "../contract/pause.js";
+import type { Assignment, Rules, RunInput, RunState } from "../contract/run.js";
+import type { RunRef } from "../contract/task.js";
+import { freshState } from "../rules/state.js";
+import { charged } from "../rules/tally.js";
+import { Clock } from "./clock.js";
+import { publish } from "./history.js";
+import { isOnSharedQueue } from "./schedule.js";
+
+/** One execution of a run: its state, its mailbox and its journal. */
+export class Run {
+  readonly id: string = workflowInfo().workflowId;
+  readonly state: RunState;
+  readonly clock: Clock;
+  assignment: Assignment;
+  /** Only the first answer to a pause counts. */
+  readonly answers = new Map<string, Answer>();
+  resumptions = 0;
+  /** The search for a shared worker, while one is under way. */
+  claim: Promise<string> | undefined;
+
+  constructor(readonly input: RunInput) {
+    this.assignment = input.assignment;
+    this.state = input.state ?? freshState(this.id, input.assignment);
+    this.clock = new Clock(this.state.tally.activeMs);
+    this.publish({ status: "running" });
+    this.listen();
+  }
+
+  get rules(): Rules {
+    return this.assignment.rules;
+  }
+
+  get ref(): RunRef {
+    return this.input.delegation?.top ?? { id: this.id, task: this.assignment.task };
+  }
+
+  /** What every request about the open browser starts with. */
+  get inBrowser(): { run: RunRef; browser: BrowserRef } {
+    const { browser } = this.state.seat;
+    if (!browser) throw new Error("The run has not opened its browser.");
+    return { run: this.ref, browser };
+  }
+
+  /** Memories hold whole tasks, not a delegate's part. A shared worker may have its own. */
+  mayUse(memory: "workflowMemory" | "cacheDir"): boolean {
+    return !this.input.delegation && (this.rules[memory] !== undefined || isOnSharedQueue());
+  }
+
+  emit(happening: Happening): void {
+    const { journal, tally } = this.state;
+    const stamp = { seq: ++journal.lastSeq, runId: this.id, step: tally.steps, at: Date.now() };
+    journal.pending.push({ ...happening, ...stamp });
+  }
+
+  /** Hands the pending events to an activity that is about to be scheduled. */
+  async withEvents<T>(schedule: (events: RecordedEvent[]) => Promise<T>): Promise<T> {
+    const events = this.state.journal.pending.splice(0);
+    try {
+      return await schedule(events);
+    } catch (error) {
+      // A cancelled activity may never have reached history. Readers skip what they have seen.
+      if (isCancellation(error)) this.state.journal.pending.unshift(...events);
+      throw error;
+    }
+  }
+
+  /** The model reads these with its next screenshot. */
+  tell(...notices: (Notice | string)[]): void {
+    for (const notice of notices) {
+      this.state.conversation.notices.push(typeof notice === "string" ? { text: notice } : notice);
+    }
+  }
+
+  charge(bill: Bill | undefined): void {
+    if (bill) this.state.tally = charged(this.state.tally, bill);
+  }
+
+  publish(standing: Pick<Listing, "status" | "pause">): void {
+    const { title, task } = this.assignment;
+    const { steps, costUsd } = this.state.tally;
+    const { host } = this.state.seat;
+    publish(
+      { title, task, steps, costUsd, host, ...standing },
+      this.state.journal.pending.splice(0),
+    );
+  }
+
+  /** The state with its time brought up to date, to hand on. */
+  snapshot(): RunState {
+    this.state.tally.activeMs = this.clock.read();
+    return this.state;
+  }
+
+  continuation(): RunInput {
+    const { delegation, borrowsBrowser, parks } = this.input;
+    const state = this.snapshot();
+    return { assignment: this.assignment, delegation, borrowsBrowser, parks, state };
+  }
+
+  private listen(): void {
+    setHandler(answerSignal, (answer) => {
+      if (!this.answers.has(answer.pauseId)) this.answers.set(answer.pauseId, answer);
+    });
+    setHandler(resumeSignal, ({ assignment }) => {
+      this.resumptions++;
+      this.clock.skip();
+      if (!assignment) return;
+      this.assignment = assignment;
+      if (this.clock.isRunning) this.publish({ status: "running" });
+    });
+    setHandler(spendUpdate, (tokens) => {
+      if (tokens.some((token) => this.state.spent.includes(token))) return false;
+      this.state.spent.push(...tokens);
+      return true;
+    });
+  }
+}

@@ -1,0 +1,33 @@
+import { scheduleActivity, workflowInfo, type RetryPolicy } from "@temporalio/workflow";
+import type { ActivityName, RequestOf, ResultOf } from "../contract/activities.js";
+import type { RecordedEvent } from "../contract/event.js";
+import { isPrivateQueue } from "../contract/queues.js";
+import { POLICIES, PRIVATE_LIVENESS, SHARED_LIVENESS } from "./policies.js";
+
+export interface Dispatch {
+  /** The queue of one shared worker. Without it, any worker of the workflow's queue will do. */
+  host?: string;
+  /** They ride in the activity's input, where a reader of history finds them. */
+  events?: RecordedEvent[];
+  retry?: RetryPolicy;
+}
+
+export function isOnSharedQueue(): boolean {
+  return !isPrivateQueue(workflowInfo().taskQueue);
+}
+
+export function schedule<Name extends ActivityName>(
+  name: Name,
+  request: RequestOf<Name>,
+  { host, events = [], retry }: Dispatch = {},
+): Promise<ResultOf<Name>> {
+  const policy = POLICIES[name];
+  // A retry would wait on the queue of the dead host, so the workflow must hear of it instead.
+  const nonRetryableErrorTypes = host ? ["TemporalTimeout:Heartbeat"] : [];
+  return scheduleActivity(name, events.length > 0 ? [request, events] : [request], {
+    ...(host ? SHARED_LIVENESS : PRIVATE_LIVENESS),
+    ...policy,
+    retry: { ...policy.retry, ...retry, nonRetryableErrorTypes },
+    taskQueue: host,
+  });
+}

@@ -1,0 +1,98 @@
+import {
+  allHandlersFinished,
+  ApplicationFailure,
+  CancellationScope,
+  condition,
+  continueAsNew,
+  isCancellation,
+  setHandler,
+  workflowInfo,
+} from "@temporalio/workflow";
+import type { Listing } from "./contract/listing.js";
+import { closeSignal, startRunUpdate } from "./contract/messages.js";
+import type { Assignment } from "./contract/run.js";
+import type { SessionState } from "./contract/session.js";
+import { freshState, nextInSession } from "./rules/state.js";
+import { startChildRun, type ChildRun } from "./runtime/children.js";
+import { isActivityFault } from "./runtime/failures.js";
+import { isTimeToContinueAsNew, publish } from "./runtime/history.js";
+import { schedule } from "./runtime/schedule.js";
+
+/** Owns one browser and one transcript, and lends them to its runs, one at a time. */
+export async function lumenSession(session: SessionState): Promise<SessionState> {
+  let running: Promise<void> | undefined;
+  let closing = false;
+  if (session.last) publishSession(session, session.last.assignment, "running");
+
+  setHandler(closeSignal, () => void (closing = true));
+  setHandler(
+    startRunUpdate,
+    async (assignment) => {
+      const started = startRun(session, assignment);
+      running = started.then(async (child) => {
+        const { assignment: ended, state } = await child.result();
+        session.last = { assignment: ended, state };
+        publishSession(session, ended, "running");
+        running = undefined;
+      });
+      return (await started).workflowId;
+    },
+    {
+      validator: (_assignment) => {
+        if (running || closing) throw ApplicationFailure.nonRetryable("The session is busy.");
+      },
+    },
+  );
+
+  try {
+    await condition(
+      () => !running && allHandlersFinished() && (closing || isTimeToContinueAsNew()),
+    );
+  } catch (error) {
+    if (!isCancellation(error)) throw error;
+    closing = true;
+  }
+  if (!closing) return continueAsNew<typeof lumenSession>(session);
+
+  await CancellationScope.nonCancellable(async () => {
+    await running;
+    await closeBrowser(session);
+  });
+  if (session.last) publishSession(session, session.last.assignment, "success");
+  return session;
+}
+
+function startRun(session: SessionState, assignment: Assignment): Promise<ChildRun> {
+  const { workflowId } = workflowInfo();
+  const state = session.last
+    ? nextInSession(session.last.state, assignment)
+    : freshState(workflowId, assignment);
+  session.runs++;
+  publishSession(session, assignment, "running");
+  return startChildRun(`${workflowId}/${session.runs}`, {
+    assignment,
+    state,
+    borrowsBrowser: true,
+  });
+}
+
+async function closeBrowser({ last }: SessionState): Promise<void> {
+  if (!last) return;
+  const { seat } = last.state;
+  const run = { id: seat.owner, task: last.assignment.task };
+  try {
+    await schedule("closeBrowser", { run, owner: seat.owner }, { host: seat.host });
+  } catch (error) {
+    // The host is gone. The next worker there sweeps up the browsers of closed workflows.
+    if (!isActivityFault(error)) throw error;
+  }
+  seat.host = undefined;
+}
+
+function publishSession(
+  { runs, last }: SessionState,
+  { title, task }: Assignment,
+  status: Listing["status"],
+): void {
+  publish({ title, task, runs, status, host: last?.state.seat.host });
+}
