@@ -18,3 +18,7 @@ export function needsPerson(message: string): ApplicationFailure {
 export function outage(message: string, retryAfterMs?: number): ApplicationFailure {
   return ApplicationFailure.create({ message, type: Failure.outage, nextRetryDelay: retryAfterMs });
 }
+
+export function workerLost(): ApplicationFailure {
+  return ApplicationFailure.nonRetryable("The worker let go of the activity.", Failure.workerLost);
+}

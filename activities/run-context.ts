@@ -4,12 +4,14 @@ import { needsPerson } from "./failures.js";
 import { credentialsIn, redactor } from "./redaction.js";
 import { scopeOf, type Store } from "./store/store.js";
 
+/** `adapt` lets a shared worker put its own endpoints and folders in place of the task's. */
 export async function loadRun(
   ref: RunRef,
   store: Store,
   variables: Variables,
+  adapt: (task: Task) => Task = (task) => task,
 ): Promise<RunContext> {
-  const settings = await store.getJson(ref.task, Task);
+  const settings = adapt(await store.getJson(ref.task, Task));
   const secrets = new Map(settings.secrets.map(({ name }) => [name, secret(name, variables)]));
   return {
     ...ref,

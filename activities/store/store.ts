@@ -81,6 +81,13 @@ export class Store {
     return value;
   }
 
+  async findJson<Schema extends z.ZodType>(
+    key: BlobKey,
+    schema: Schema,
+  ): Promise<z.output<Schema> | undefined> {
+    return (await this.find(key)) && this.getJson(key, schema);
+  }
+
   /** Reads by name. What changes, such as a saved login, has a name of its own and no hash. */
   async read(name: string): Promise<Buffer | undefined> {
     const stored = await this.reach("read", this.backend.read(name));

@@ -1,0 +1,130 @@
+import { Action, Terminate } from "../workflows/contract/action.js";
+import type { BlobKey, Json } from "../workflows/contract/blob.js";
+import { Observation } from "../workflows/contract/browser.js";
+import { HookDecision, type CheckActivities } from "../workflows/contract/checks.js";
+import type { Verifier } from "../workflows/contract/task.js";
+import type { Dependencies, Implementation, RunContext } from "./dependencies.js";
+import { messageOf } from "./errors.js";
+import { needsPerson } from "./failures.js";
+
+const DEADLINE_MS = 30_000;
+const LONGEST_REASON = 2000;
+
+/** What a hook or a verifier is told about the moment at which it is asked. */
+export interface PageContext {
+  runId: string;
+  instruction: string;
+  url: string;
+  screenshot: Buffer;
+  /** Aborts when the answer is no longer awaited. */
+  signal: AbortSignal;
+}
+
+export type PreActionHook = (
+  action: Action,
+  context: PageContext & { step: number },
+) => HookDecision | Promise<HookDecision>;
+
+export type GateVerdict = boolean | { passed: boolean; reason?: string };
+
+export type Gate = (
+  context: PageContext & { result: string; output?: Json },
+) => GateVerdict | Promise<GateVerdict>;
+
+/** The user's functions, by the names that tasks know them by. */
+export interface Functions {
+  hooks?: Record<string, PreActionHook>;
+  verifiers?: Record<string, Gate>;
+}
+
+export function createCheckActivities(
+  { store, loadRun }: Dependencies,
+  { hooks = {}, verifiers = {} }: Functions,
+): Implementation<CheckActivities> {
+  async function pageOf(run: RunContext, key: BlobKey): Promise<Omit<PageContext, "signal">> {
+    const { url, image } = await store.getJson(key, Observation);
+    const screenshot = await store.get(image);
+    return { runId: run.id, instruction: run.settings.instruction, url, screenshot };
+  }
+
+  function gateOf(verifier: Verifier | undefined): Gate {
+    if (verifier?.type === "custom") return named(verifiers, verifier.name, "verifier");
+    if (verifier?.type !== "url") throw new Error("This verifier is not one to run as code.");
+    const pattern = new RegExp(verifier.pattern, verifier.flags);
+    return ({ url }) => ({
+      passed: pattern.test(url),
+      reason: `${url} does not match ${pattern}.`,
+    });
+  }
+
+  return {
+    async askHook(request, attempt) {
+      const run = await loadRun(request.run);
+      const hook = named(hooks, run.settings.hook ?? "", "hook");
+      const action = structuredClone(await store.getJson(request.action, Action));
+      const context = { ...(await pageOf(run, request.observation)), step: request.step };
+      const answer = await untrusted(
+        async (signal) => decisionOf(await hook(action, { ...context, signal })),
+        (problem): HookDecision => ({ decision: "deny", reason: `The hook ${problem}` }),
+        attempt.signal,
+      );
+      if (answer.decision === "allow") return answer;
+      return { ...answer, reason: run.redact(answer.reason).slice(0, LONGEST_REASON) };
+    },
+
+    async checkClaim(request, attempt) {
+      const run = await loadRun(request.run);
+      const gate = gateOf(run.settings.verifiers[request.verifier]);
+      const { result, output } = structuredClone(await store.getJson(request.claim, Terminate));
+      const context = { ...(await pageOf(run, request.observation)), result, output };
+      const objection = await untrusted(
+        async (signal) => objectionOf(await gate({ ...context, signal })),
+        (problem) => `The verifier ${problem}`,
+        attempt.signal,
+      );
+      return objection ? { objection: await store.put(run.scope, run.redact(objection)) } : {};
+    },
+  };
+}
+
+function named<T>(functions: Record<string, T>, name: string, kind: string): T {
+  const found = Object.hasOwn(functions, name) ? functions[name] : undefined;
+  if (found) return found;
+  throw needsPerson(
+    `This worker has no ${kind} named "${name}": export it from its --config module.`,
+  );
+}
+
+function decisionOf(answer: unknown): HookDecision {
+  const { data } = HookDecision.safeParse(answer);
+  return data ?? { decision: "deny", reason: "The hook answered neither allow, deny nor ask." };
+}
+
+function objectionOf(verdict: GateVerdict | undefined): string | undefined {
+  const { passed, reason } =
+    typeof verdict === "object" ? verdict : { passed: verdict, reason: "" };
+  return passed === true ? undefined : reason || "The verifier did not agree.";
+}
+
+/** Code that throws or hangs has said no. */
+async function untrusted<T>(
+  ask: (signal: AbortSignal) => Promise<T>,
+  refuse: (problem: string) => T,
+  attemptSignal: AbortSignal,
+): Promise<T> {
+  const expiry = new AbortController();
+  const late = new Error(`no answer in ${DEADLINE_MS / 1000} seconds`);
+  const timer = setTimeout(() => expiry.abort(late), DEADLINE_MS);
+  const signal = AbortSignal.any([attemptSignal, expiry.signal]);
+  const aborted = new Promise<never>((_, reject) => {
+    signal.addEventListener("abort", () => reject(signal.reason));
+  });
+  try {
+    return await Promise.race([ask(signal), aborted]);
+  } catch (error) {
+    attemptSignal.throwIfAborted();
+    return refuse(`failed: ${messageOf(error)}`);
+  } finally {
+    clearTimeout(timer);
+  }
+}

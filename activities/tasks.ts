@@ -1,0 +1,92 @@
+import { ApplicationFailure } from "@temporalio/common";
+import { z } from "zod";
+import { Terminate, WriteState } from "../workflows/contract/action.js";
+import type { TaskActivities } from "../workflows/contract/activities.js";
+import type { BlobKey } from "../workflows/contract/blob.js";
+import { Id } from "../workflows/contract/id.js";
+import type { Conclusion } from "../workflows/contract/result.js";
+import { Rules, type Assignment, type Ending, type RunRecord } from "../workflows/contract/run.js";
+import type { Tally } from "../workflows/contract/tally.js";
+import { Task } from "../workflows/contract/task.js";
+import type { Dependencies, Implementation } from "./dependencies.js";
+import type { Store } from "./store/store.js";
+
+const LONGEST_TITLE = 120;
+const LARGEST_CONCLUSION_BYTES = 2 ** 20;
+
+export const PRUNED = "(no longer in the store)";
+
+export function titleOf(instruction: string): string {
+  return [...instruction.replace(/\s+/g, " ").trim()].slice(0, LONGEST_TITLE).join("");
+}
+
+/** Stores a task, and returns what a workflow needs of it. */
+export async function assign(store: Store, scope: string, task: Task): Promise<Assignment> {
+  const data = task.initialState;
+  return {
+    task: await store.putJson(scope, task),
+    rules: Rules.parse({ ...task, allowedActions: task.policy.allowedActions }),
+    title: titleOf(task.instruction),
+    initialState:
+      data === undefined ? undefined : await store.putJson(scope, { type: "writeState", data }),
+  };
+}
+
+/** Where a run stands, at its end or at a pause. `written` is its written state. */
+export interface Standing {
+  ending: Ending;
+  tally: Tally;
+  written?: BlobKey;
+}
+
+export function standingOf({ ending, state }: RunRecord): Standing {
+  return { ending, tally: state.tally, written: state.conversation.state };
+}
+
+/** Reads the words that history refers to. */
+export async function conclude(
+  store: Store,
+  id: string,
+  { ending, tally, written }: Standing,
+): Promise<Conclusion> {
+  const claim = ending.claim && (await store.findJson(ending.claim, Terminate));
+  const error = ending.error && {
+    code: ending.error.code,
+    message: await quoting(store, ending.error.message, ending.error.quote),
+  };
+  const said = ending.claim && (claim ? claim.result : PRUNED);
+  return {
+    id,
+    status: ending.status,
+    result: said ?? error?.message ?? ending.pause?.message ?? "",
+    output: claim ? claim.output : undefined,
+    error,
+    steps: tally.steps,
+    replayedSteps: tally.replayedSteps,
+    agentState: written ? ((await store.findJson(written, WriteState))?.data ?? null) : null,
+    tokenUsage: tally.usage,
+    costUsd: tally.costUsd,
+  };
+}
+
+async function quoting(store: Store, message: string, quote: BlobKey | undefined): Promise<string> {
+  return quote ? `${message}\n${(await store.find(quote))?.toString() ?? PRUNED}` : message;
+}
+
+export function createTaskActivities({ store }: Dependencies): Implementation<TaskActivities> {
+  return {
+    assignTask(request) {
+      const { data, error } = z.object({ id: Id, task: Task }).safeParse(request);
+      if (error) throw ApplicationFailure.nonRetryable(z.prettifyError(error), "INVALID_OPTIONS");
+      return assign(store, data.id, data.task);
+    },
+
+    async concludeTask({ id, record }) {
+      const conclusion = await conclude(store, id, standingOf(record));
+      if (Buffer.byteLength(JSON.stringify(conclusion)) <= LARGEST_CONCLUSION_BYTES)
+        return conclusion;
+      const message = `The result is over 1 MiB, too large for a workflow: read it with \`lumen show ${id}\`.`;
+      throw ApplicationFailure.nonRetryable(message, "RESULT_TOO_LARGE");
+    },
+  };
+}

@@ -1,0 +1,72 @@
+import { createBrowserActivities, type BrowserLayer } from "../activities/browser/index.js";
+import { createCheckActivities, type Functions } from "../activities/checks.js";
+import type { Dependencies, Implementation } from "../activities/dependencies.js";
+import { messageOf } from "../activities/errors.js";
+import { workerLost } from "../activities/failures.js";
+import { createModelActivities } from "../activities/model/index.js";
+import { loadRun } from "../activities/run-context.js";
+import { createTaskActivities } from "../activities/tasks.js";
+import type { Activities, HostActivities } from "../workflows/contract/activities.js";
+import { spendUpdate } from "../workflows/contract/messages.js";
+import type { Task } from "../workflows/contract/task.js";
+import { CHROME, findProgram } from "./programs.js";
+import type { Services } from "./services.js";
+import { abortably } from "./abortably.js";
+
+export interface Equipment extends Functions {
+  adapt?(task: Task): Task;
+  /** For a cancellation: it closes browsers, and does none of the work that was still queued. */
+  onlyCleansUp?: boolean;
+}
+
+export interface Toolkit extends Omit<BrowserLayer, "activities"> {
+  activities: Implementation<Omit<Activities, keyof HostActivities>>;
+}
+
+export function createToolkit(services: Services, equipment: Equipment): Toolkit {
+  const dependencies = dependenciesOf(services, equipment);
+  const browser = createBrowserActivities(dependencies);
+  const all = {
+    ...browser.activities,
+    ...createModelActivities(dependencies),
+    ...createCheckActivities(dependencies, equipment),
+    ...createTaskActivities(dependencies),
+  };
+  const declined = Object.fromEntries(Object.keys(all).map((name) => [name, decline]));
+  const activities = equipment.onlyCleansUp
+    ? { ...all, ...declined, closeBrowser: all.closeBrowser }
+    : all;
+  return { ...browser, activities };
+}
+
+function decline(): Promise<never> {
+  return Promise.reject(workerLost());
+}
+
+function dependenciesOf(services: Services, equipment: Equipment): Dependencies {
+  // Closing a browser takes no secret, and whoever cancels a run may have none.
+  const adapt = equipment.onlyCleansUp
+    ? (task: Task) => ({ ...task, secrets: [] })
+    : equipment.adapt;
+  const { store, variables, home, logs, client } = services;
+  return {
+    store,
+    variables,
+    home,
+    logs,
+    loadRun: (ref) => loadRun(ref, store, variables, adapt),
+    findChrome: () => findProgram(CHROME, variables),
+    async spend(runId, tokens, signal) {
+      const run = client.workflow.getHandle(runId);
+      try {
+        return await abortably(client, signal, () =>
+          run.executeUpdate(spendUpdate, { args: [tokens] }),
+        );
+      } catch (error) {
+        // Whatever went wrong, history may not hold it, and so the write must not go.
+        logs.history.warn({ runId }, `Could not record a guarded write: ${messageOf(error)}`);
+        return false;
+      }
+    },
+  };
+}

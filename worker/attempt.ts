@@ -1,0 +1,74 @@
+import { Context } from "@temporalio/activity";
+import type { Client } from "@temporalio/client";
+import { ApplicationFailure } from "@temporalio/common";
+import type { Attempt } from "../activities/dependencies.js";
+import { hasCode, messageOf } from "../activities/errors.js";
+import { needsPerson, workerLost } from "../activities/failures.js";
+import { abortably } from "./abortably.js";
+
+export const HEARTBEAT_MS = 1000;
+const LONGEST_MESSAGE = 2000;
+
+export interface Supervision {
+  client: Client;
+  redact(text: string): string;
+}
+
+/** Gives an activity its heartbeat, deadline and lease, and lets only clean failures out. */
+export function supervised<Request, Result>(
+  activity: (request: Request, attempt: Attempt) => Result,
+  { client, redact }: Supervision,
+): (request: Request) => Promise<Awaited<Result>> {
+  return async (request): Promise<Awaited<Result>> => {
+    const context = Context.current();
+    const expiry = new AbortController();
+    const late = (): void => expiry.abort(new Error("The activity ran out of time."));
+    const deadline = setTimeout(late, context.info.startToCloseTimeoutMs);
+    const heartbeat = setInterval(() => context.heartbeat(), HEARTBEAT_MS);
+    const signal = AbortSignal.any([context.cancellationSignal, expiry.signal]);
+    try {
+      return await activity(request, { signal, checkLease: leaseOf(context, client, signal) });
+    } catch (error) {
+      throw context.cancellationSignal.aborted ? workerLost() : failureOf(error, redact);
+    } finally {
+      clearTimeout(deadline);
+      clearInterval(heartbeat);
+    }
+  };
+}
+
+/**
+ * A heartbeat that the server accepts proves that it will not give the attempt up for another
+ * heartbeat timeout. The monotonic clock runs on while a process is frozen, so a lease runs out.
+ */
+function leaseOf({ info }: Context, client: Client, signal: AbortSignal): Attempt["checkLease"] {
+  const lengthMs = (info.heartbeatTimeoutMs ?? Infinity) / 2;
+  let endsAt = -Infinity;
+  return async () => {
+    while (performance.now() > endsAt) {
+      const askedAt = performance.now();
+      await abortably(client, signal, () => client.activity.heartbeat(info.taskToken)).catch(() =>
+        Promise.reject(workerLost()),
+      );
+      endsAt = askedAt + lengthMs;
+    }
+    signal.throwIfAborted();
+  };
+}
+
+function failureOf(error: unknown, redact: Supervision["redact"]): ApplicationFailure {
+  const message = redact(messageOf(error)).slice(0, LONGEST_MESSAGE);
+  if (hasCode(error, "ENOSPC", "EDQUOT")) return needsPerson(`${message}: free some disk space.`);
+  const { type, nonRetryable, nextRetryDelay } =
+    error instanceof ApplicationFailure ? error : ApplicationFailure.retryable(message);
+  const failure = new ApplicationFailure(
+    message,
+    type,
+    nonRetryable,
+    [],
+    undefined,
+    nextRetryDelay,
+  );
+  failure.stack = "";
+  return failure;
+}

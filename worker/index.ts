@@ -1,0 +1,1 @@
+export { createWorker, type SharedWorker, type WorkerOptions } from "./shared-worker.js";

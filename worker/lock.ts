@@ -1,0 +1,51 @@
+import { closeSync, fstatSync, mkdirSync, openSync, rmSync, statSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { tryLock } from "fs-native-extensions";
+import { rootOf } from "../workflows/contract/queues.js";
+import { hasCode } from "../activities/errors.js";
+
+/** A kernel lock: no staleness to guess at, since the death of its last holder frees it. */
+export interface Lock {
+  /** A child that inherits this descriptor holds the lock too. */
+  fd: number;
+  release(): void;
+}
+
+export function acquireLock(path: string): Lock | undefined {
+  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  const fd = openSync(path, "a+", 0o600);
+  // The holder before may have removed the file between our opening and our locking it.
+  if (tryLock(fd) && fstatSync(fd).ino === statSync(path, { throwIfNoEntry: false })?.ino) {
+    const release = (): void => {
+      rmSync(path, { force: true });
+      closeSync(fd);
+    };
+    return { fd, release };
+  }
+  closeSync(fd);
+  return undefined;
+}
+
+export function isLocked(path: string): boolean {
+  let fd: number;
+  try {
+    fd = openSync(path, "r");
+  } catch (error) {
+    if (hasCode(error, "ENOENT")) return false;
+    throw error;
+  }
+  try {
+    return !tryLock(fd, { shared: true });
+  } finally {
+    closeSync(fd);
+  }
+}
+
+export function locksDir(home: string): string {
+  return join(home, "locks");
+}
+
+/** Whoever holds it serves the id's private queue. */
+export function lockPathOf(home: string, id: string): string {
+  return join(locksDir(home), rootOf(id));
+}

@@ -1,0 +1,31 @@
+import { resolve } from "node:path";
+import type { Variables } from "../activities/dependencies.js";
+import type { Task } from "../workflows/contract/task.js";
+
+/** What a shared worker brings to every task. */
+export interface OwnSettings extends Pick<
+  Task,
+  "baseURL" | "downloadDir" | "cacheDir" | "workflowMemory"
+> {
+  /** Variables that tasks may have typed. Without a domain, on the host of their start URL. */
+  secrets?: { name: string; domain?: string }[];
+}
+
+/** Whoever can start a task must not be able to point the worker's keys or files somewhere else. */
+export function withOwnSettings(task: Task, own: OwnSettings, variables: Variables): Task {
+  const startHost =
+    task.startUrl && URL.canParse(task.startUrl) ? new URL(task.startUrl).hostname : undefined;
+  const secrets = (own.secrets ?? []).flatMap(({ name, domain = startHost }) =>
+    domain ? [{ name, domain }] : [],
+  );
+  const type = task.browser.type === "local" && variables.LUMEN_CDP ? "cdp" : task.browser.type;
+  return {
+    ...task,
+    secrets,
+    baseURL: own.baseURL,
+    downloadDir: own.downloadDir && resolve(own.downloadDir),
+    cacheDir: own.cacheDir && resolve(own.cacheDir),
+    workflowMemory: own.workflowMemory && resolve(own.workflowMemory),
+    browser: { ...task.browser, type, url: undefined, proxy: undefined },
+  };
+}

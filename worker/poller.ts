@@ -1,0 +1,97 @@
+import { IllegalStateError } from "@temporalio/common";
+import {
+  DefaultLogger,
+  NativeConnection,
+  Runtime,
+  Worker,
+  type WorkerOptions,
+} from "@temporalio/worker";
+import type { Attempt } from "../activities/dependencies.js";
+import { credentialsIn, redactor } from "../activities/redaction.js";
+import { HEARTBEAT_MS, supervised } from "./attempt.js";
+import { WORKFLOW_BUNDLE } from "./package.js";
+import { superviseServer } from "./server/embedded.js";
+import type { Services } from "./services.js";
+
+type AnyActivities = Record<string, (request: never, attempt: Attempt) => unknown>;
+
+export interface Queue {
+  name: string;
+  runsWorkflows: boolean;
+}
+
+export interface Poller {
+  /** Settles once it has stopped, and rejects if that was through a fault. */
+  stopped: Promise<void>;
+  stop(): Promise<void>;
+}
+
+/** Serves task queues with Temporal workers, and keeps the embedded server alive meanwhile. */
+export async function startPolling(
+  services: Services,
+  queues: Queue[],
+  activities: AnyActivities,
+): Promise<Poller> {
+  installRuntime(services);
+  const connection = await NativeConnection.connect(services.server.connectionOptions);
+  const workers = await Promise.all(
+    queues.map((queue) =>
+      Worker.create({ ...optionsFor(services, queue, activities), connection }),
+    ),
+  );
+  const stopping = new AbortController();
+  const supervision = services.server.isEmbedded && superviseServer(services, stopping.signal);
+  const stopWorkers = (): void => {
+    for (const worker of workers) if (worker.getState() === "RUNNING") worker.shutdown();
+  };
+  const runs = workers.map((worker) => worker.run().finally(stopWorkers));
+  const stopped = Promise.allSettled(runs).then(async () => {
+    stopping.abort();
+    await Promise.all([supervision, connection.close(), ...runs]);
+  });
+  return { stopped, stop: () => (stopWorkers(), stopped) };
+}
+
+function optionsFor(services: Services, queue: Queue, activities: AnyActivities): WorkerOptions {
+  const supervision = {
+    client: services.client,
+    redact: redactor(credentialsIn(services.variables)),
+  };
+  return {
+    taskQueue: queue.name,
+    namespace: services.server.namespace,
+    dataConverter: { payloadCodecs: [services.codec] },
+    workflowBundle: queue.runsWorkflows ? { codePath: WORKFLOW_BUNDLE } : undefined,
+    activities: Object.fromEntries(
+      Object.entries(activities).map(([name, activity]) => [
+        name,
+        supervised(activity, supervision),
+      ]),
+    ),
+    // Room for browsers is counted elsewhere. A task that waited for a slot would pass for a death.
+    maxConcurrentActivityTaskExecutions: 1000,
+    maxCachedWorkflows: 200,
+    maxHeartbeatThrottleInterval: HEARTBEAT_MS / 2,
+    // How long a task waits for the worker that has the run in its cache, which may be dead.
+    stickyQueueScheduleToStartTimeout: "1s",
+    // Enough for an action under way to report its outcome.
+    shutdownGraceTime: "2s",
+  };
+}
+
+function installRuntime({ logs }: Services): void {
+  const logger = new DefaultLogger("WARN", ({ message, meta }) => {
+    logs.history.warn({ error: meta?.error && String(meta.error) }, message);
+  });
+  try {
+    // Signals are the business of the program that embeds Lumen.
+    Runtime.install({
+      logger,
+      shutdownSignals: [],
+      telemetryOptions: { logging: { filter: { core: "ERROR", other: "ERROR" }, forward: {} } },
+    });
+  } catch (error) {
+    // A process has one runtime: an earlier worker's, or the program's own.
+    if (!(error instanceof IllegalStateError)) throw error;
+  }
+}

@@ -1,0 +1,105 @@
+import type { ChildProcess } from "node:child_process";
+import { closeSync } from "node:fs";
+import { chmod } from "node:fs/promises";
+import { setTimeout as sleep } from "node:timers/promises";
+import { Connection, isGrpcServiceError, ServiceError } from "@temporalio/client";
+import { msToTs } from "@temporalio/common/lib/time";
+import { hasCode, messageOf, unlessMissing } from "../../activities/errors.js";
+import { LumenError } from "../../workflows/contract/error.js";
+import { acquireLock, isLocked } from "../lock.js";
+import type { Settings } from "../settings.js";
+import { tick } from "../tick.js";
+import { launchServer, LOOPBACK } from "./launch.js";
+import { databaseFiles, readRecord, serverFile, writeRecord, type ServerRecord } from "./record.js";
+
+export const EMBEDDED_NAMESPACE = "default";
+export const EMBEDDED_CHANNEL = {
+  "grpc.enable_http_proxy": 0,
+  "grpc.max_reconnect_backoff_ms": 500,
+};
+
+const START_DEADLINE_MS = 60_000;
+const STOP_DEADLINE_MS = 10_000;
+const MOST_LAUNCHES = 3;
+const RETENTION = "3650 days";
+
+export function isServerRunning(home: string): boolean {
+  return isLocked(serverFile(home, "lock"));
+}
+
+/** Returns once this home's one server answers, whoever started it. */
+export async function ensureServer(settings: Settings): Promise<ServerRecord> {
+  const deadline = Date.now() + START_DEADLINE_MS;
+  // A server also dies at its start when another program takes its port first.
+  let launches = 0;
+  while (Date.now() < deadline && (launches < MOST_LAUNCHES || isServerRunning(settings.home))) {
+    if (await launchUnlessRunning(settings)) launches++;
+    const record = await readRecord(settings.home);
+    if (record && (await answers(settings.home, record))) return record;
+    await sleep(50);
+  }
+  const log = serverFile(settings.home, "server.log");
+  throw new LumenError("SERVER_UNREACHABLE", `The Temporal server did not start: see ${log}.`);
+}
+
+/** Starts the server again whenever it dies, until the signal aborts. */
+export async function superviseServer(settings: Settings, signal: AbortSignal): Promise<void> {
+  while (await tick(250, signal)) {
+    await launchUnlessRunning(settings).catch((error: unknown) => {
+      settings.logs.history.error({}, `Cannot restart the Temporal server: ${messageOf(error)}`);
+    });
+  }
+}
+
+/** False if it was not running. */
+export async function stopServer(home: string): Promise<boolean> {
+  const pid = (await readRecord(home))?.pid;
+  if (!pid || !isServerRunning(home)) return false;
+  const deadline = Date.now() + STOP_DEADLINE_MS;
+  signalServer(pid, "SIGTERM");
+  while (isServerRunning(home) && Date.now() < deadline) await sleep(25);
+  if (isServerRunning(home)) signalServer(pid, "SIGKILL");
+  acquireLock(serverFile(home, "lock"))?.release();
+  return true;
+}
+
+function signalServer(pid: number, signal: NodeJS.Signals): void {
+  try {
+    process.kill(pid, signal);
+  } catch (error) {
+    if (!hasCode(error, "ESRCH")) throw error;
+  }
+}
+
+async function launchUnlessRunning(settings: Settings): Promise<ChildProcess | undefined> {
+  const lock = acquireLock(serverFile(settings.home, "lock"));
+  if (!lock) return undefined;
+  try {
+    return await launchServer(settings, lock);
+  } finally {
+    closeSync(lock.fd);
+  }
+}
+
+async function answers(home: string, record: ServerRecord): Promise<boolean> {
+  const address = `${LOOPBACK}:${record.port}`;
+  const connection = Connection.lazy({ address, channelArgs: EMBEDDED_CHANNEL, interceptors: [] });
+  const namespace = EMBEDDED_NAMESPACE;
+  try {
+    await connection.withDeadline(Date.now() + 2000, async () => {
+      await connection.workflowService.describeNamespace({ namespace });
+      if (!record.isNew) return;
+      const config = { workflowExecutionRetentionTtl: msToTs(RETENTION) };
+      await connection.workflowService.updateNamespace({ namespace, config });
+      // SQLite gives later journal files the mode of the database.
+      for (const path of databaseFiles(home)) await unlessMissing(chmod(path, 0o600));
+      await writeRecord(home, { ...record, ...(await readRecord(home)), isNew: false });
+    });
+    return true;
+  } catch (error) {
+    if (isGrpcServiceError(error) || error instanceof ServiceError) return false;
+    throw error;
+  } finally {
+    await connection.close();
+  }
+}

@@ -1,0 +1,68 @@
+import { spawn, type ChildProcess } from "node:child_process";
+import { once } from "node:events";
+import { closeSync, openSync, rmSync } from "node:fs";
+import getPort from "get-port";
+import type { Lock } from "../lock.js";
+import { findProgram, TEMPORAL } from "../programs.js";
+import type { Settings } from "../settings.js";
+import { databaseFiles, hasDatabase, readRecord, serverFile, writeRecord } from "./record.js";
+
+export const LOOPBACK = "127.0.0.1";
+
+const DYNAMIC_CONFIG = {
+  // The default of 20 polls a second adds up to 50 ms to every task, and a step has eight.
+  "history.transferProcessorMaxPollRPS": 1000,
+  // With one partition a task never waits where no worker is polling.
+  "matching.numTaskqueueReadPartitions": 1,
+  "matching.numTaskqueueWritePartitions": 1,
+  // Makes short timers, such as a retry's, punctual.
+  "history.timerProcessorMaxTimeShift": "50ms",
+};
+
+export const TUNING_FLAGS: string[] = Object.entries(DYNAMIC_CONFIG).map(
+  ([key, value]) => `--dynamic-config-value=${key}=${JSON.stringify(value)}`,
+);
+
+/** Starts the server detached and hands it the lock, which is then held as long as it lives. */
+export async function launchServer(
+  { home, variables }: Settings,
+  lock: Lock,
+): Promise<ChildProcess> {
+  const program = await findProgram(TEMPORAL, variables);
+  const last = await readRecord(home);
+  const port = await getPort({ host: LOOPBACK, port: last?.port });
+  const uiPort = await getPort({ host: LOOPBACK, port: last?.uiPort, exclude: [port] });
+  if (last?.isNew) for (const path of databaseFiles(home)) rmSync(path, { force: true });
+  const record = { port, uiPort, isNew: !hasDatabase(home) };
+  await writeRecord(home, record);
+
+  const log = openSync(serverFile(home, "server.log"), "w", 0o600);
+  const server = spawn(program, flags(home, port, uiPort), {
+    cwd: home,
+    detached: true,
+    stdio: ["ignore", log, log, lock.fd],
+    // No key is any of its business.
+    env: { PATH: variables.PATH, HOME: home, TEMPORAL_NOTIFY_ON_NEW_VERSION: "false" },
+  });
+  closeSync(log);
+  await once(server, "spawn");
+  server.unref();
+  await writeRecord(home, { ...record, pid: server.pid });
+  return server;
+}
+
+function flags(home: string, port: number, uiPort: number): string[] {
+  return [
+    "server",
+    "start-dev",
+    `--ip=${LOOPBACK}`,
+    `--port=${port}`,
+    `--ui-port=${uiPort}`,
+    `--db-filename=${serverFile(home, "temporal.db")}`,
+    "--sqlite-pragma=journal_mode=WAL",
+    // A write that history has acknowledged must outlast a power cut: `--once` rests on it.
+    "--sqlite-pragma=synchronous=FULL",
+    "--log-level=error",
+    ...TUNING_FLAGS,
+  ];
+}

@@ -1,0 +1,97 @@
+import { Client, Connection, isGrpcServiceError } from "@temporalio/client";
+import type { PayloadCodec } from "@temporalio/common";
+import { loadClientConnectConfig, type ClientConnectConfig } from "@temporalio/envconfig";
+import type { Variables } from "../activities/dependencies.js";
+import { messageOf } from "../activities/errors.js";
+import { invalidOptions, LumenError } from "../workflows/contract/error.js";
+import { encryptionCodec } from "./codec.js";
+import { EMBEDDED_CHANNEL, EMBEDDED_NAMESPACE, ensureServer } from "./server/embedded.js";
+import { LOOPBACK } from "./server/launch.js";
+import type { Settings } from "./settings.js";
+
+const CONNECT_DEADLINE_MS = 4000;
+
+export interface Server {
+  connectionOptions: ClientConnectConfig["connectionOptions"];
+  namespace: string;
+  isEmbedded: boolean;
+  /** Where Temporal's own web UI is, if that is known. */
+  uiUrl?: string;
+}
+
+/** The settings, with a live connection to Temporal. */
+export interface Services extends Settings {
+  server: Server;
+  client: Client;
+  codec: PayloadCodec;
+  close(): Promise<void>;
+}
+
+/** The cluster that Temporal's standard variables or profile file name, if they name one. */
+export function outsideServer(variables: Variables): Server | undefined {
+  const overrideEnvVars = Object.fromEntries(
+    Object.entries(variables).flatMap(([name, value]) => (value ? [[name, value]] : [])),
+  );
+  try {
+    const { connectionOptions, namespace } = loadClientConnectConfig({ overrideEnvVars });
+    if (!connectionOptions.address) return undefined;
+    const uiUrl = variables.LUMEN_TEMPORAL_UI;
+    return { connectionOptions, namespace: namespace || "default", isEmbedded: false, uiUrl };
+  } catch (error) {
+    throw invalidOptions(
+      `The TEMPORAL_* settings cannot be used (${messageOf(error)}): correct or unset them.`,
+    );
+  }
+}
+
+export async function connect(settings: Settings): Promise<Services> {
+  const server = outsideServer(settings.variables) ?? (await embeddedServer(settings));
+  const channelArgs = server.isEmbedded ? EMBEDDED_CHANNEL : undefined;
+  const connection = Connection.lazy({ ...server.connectionOptions, channelArgs });
+  if (!server.isEmbedded) await checkReachable(connection, server);
+  const codec = encryptionCodec(settings.keyring);
+  const { namespace } = server;
+  const client = new Client({ connection, namespace, dataConverter: { payloadCodecs: [codec] } });
+  return { ...settings, server, client, codec, close: () => connection.close() };
+}
+
+export async function withServices<T>(
+  settings: Settings,
+  use: (services: Services) => Promise<T>,
+): Promise<T> {
+  const services = await connect(settings);
+  try {
+    return await use(services);
+  } finally {
+    await services.close();
+  }
+}
+
+async function embeddedServer(settings: Settings): Promise<Server> {
+  const { port, uiPort } = await ensureServer(settings);
+  return {
+    connectionOptions: { address: `${LOOPBACK}:${port}` },
+    namespace: EMBEDDED_NAMESPACE,
+    isEmbedded: true,
+    uiUrl: `http://${LOOPBACK}:${uiPort}`,
+  };
+}
+
+async function checkReachable(
+  connection: Connection,
+  { connectionOptions, namespace }: Server,
+): Promise<void> {
+  try {
+    await connection.withDeadline(Date.now() + CONNECT_DEADLINE_MS, () =>
+      connection.workflowService.describeNamespace({ namespace }),
+    );
+  } catch (error) {
+    await connection.close();
+    const reason = (isGrpcServiceError(error) ? error.details : messageOf(error)).split("\n")[0];
+    throw new LumenError(
+      "SERVER_UNREACHABLE",
+      `Cannot use the Temporal server at ${connectionOptions.address} (${reason}): check TEMPORAL_ADDRESS and the other TEMPORAL_* settings, or unset them to use the embedded server.`,
+      { cause: error },
+    );
+  }
+}

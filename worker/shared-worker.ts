@@ -1,0 +1,117 @@
+import { randomUUID } from "node:crypto";
+import { hostname } from "node:os";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Functions } from "../activities/checks.js";
+import type { Implementation } from "../activities/dependencies.js";
+import { readHints } from "../activities/memory/hints.js";
+import { digest } from "../activities/store/store.js";
+import type { Activities } from "../workflows/contract/activities.js";
+import { invalidOptions } from "../workflows/contract/error.js";
+import { DEFAULT_TASK_QUEUE } from "../workflows/contract/queues.js";
+import { createToolkit, type Toolkit } from "./activities.js";
+import { keepTidy, whereaboutsOf } from "./janitor.js";
+import { acquireLock, locksDir } from "./lock.js";
+import { withOwnSettings, type OwnSettings } from "./own-settings.js";
+import { startPolling } from "./poller.js";
+import { CHROME, findProgram } from "./programs.js";
+import { connect, type Services } from "./services.js";
+import { readSettings, type Settings, type SettingsOptions } from "./settings.js";
+import { Tenancy } from "./tenancy.js";
+import { abortably } from "./abortably.js";
+
+export interface WorkerOptions extends SettingsOptions, OwnSettings, Functions {
+  /** Default `lumen`. */
+  taskQueue?: string;
+  /** Browsers at a time. Default 4. */
+  concurrency?: number;
+  /** How long `drain` lets runs finish before it leaves them to other workers. Default 5 minutes. */
+  drainTimeoutMs?: number;
+}
+
+export interface SharedWorker extends AsyncDisposable {
+  taskQueue: string;
+  concurrency: number;
+  /** Settles once the worker has stopped, and rejects if that was through a fault. */
+  stopped: Promise<void>;
+  /** Takes no new runs, lets those at work finish, then stops. A fault shows in `stopped`. */
+  drain(): Promise<void>;
+}
+
+/** Starts a worker on a shared task queue. Any such worker takes over from one that dies. */
+export async function createWorker(options: WorkerOptions = {}): Promise<SharedWorker> {
+  const { taskQueue = DEFAULT_TASK_QUEUE, concurrency = 4, drainTimeoutMs = 300_000 } = options;
+  const settings = await readSettings(options);
+  await checkReady(settings, options);
+  const services = await connect(settings);
+  const id = randomUUID().slice(0, 8);
+  const host = `lumen-host/${digest(`${hostname()} ${settings.home}`).slice(0, 12)}/${id}`;
+  const tenancy = new Tenancy(concurrency);
+  const toolkit = createToolkit(services, {
+    ...options,
+    adapt: (task) => withOwnSettings(task, options, settings.variables),
+  });
+  const queues = [
+    { name: taskQueue, runsWorkflows: true },
+    { name: host, runsWorkflows: false },
+  ];
+  const poller = await startPolling(services, queues, hosting(toolkit, tenancy, host));
+
+  const presence = acquireLock(join(locksDir(settings.home), `worker ${id}`));
+  const over = new AbortController();
+  const tidying = keepTidy(services, host, tenancy, over.signal);
+  const stopped = poller.stopped.finally(async () => {
+    over.abort();
+    await Promise.all([tidying, toolkit.disconnect()]);
+    presence?.release();
+    await services.close();
+  });
+
+  async function drain(): Promise<void> {
+    tenancy.isDraining = true;
+    const deadline = setTimeout(() => over.abort(), drainTimeoutMs);
+    await Promise.allSettled([untilIdle(services, tenancy, over.signal)]);
+    clearTimeout(deadline);
+    await Promise.allSettled([poller.stop(), stopped]);
+  }
+  return { taskQueue, concurrency, stopped, drain, [Symbol.asyncDispose]: drain };
+}
+
+async function checkReady(
+  { variables }: Settings,
+  { secrets = [], workflowMemory }: OwnSettings,
+): Promise<void> {
+  const unset = secrets.find(({ name }) => !variables[name])?.name;
+  if (unset) throw invalidOptions(`The secret ${unset} has no value: set the variable ${unset}.`);
+  if (workflowMemory) await readHints(workflowMemory);
+  if (!variables.LUMEN_CDP && !variables.BROWSERBASE_API_KEY) await findProgram(CHROME, variables);
+}
+
+function hosting(
+  { activities }: Toolkit,
+  tenancy: Tenancy,
+  host: string,
+): Implementation<Activities> {
+  return {
+    ...activities,
+    async claimHost({ owner }) {
+      tenancy.claim(owner);
+      return host;
+    },
+    closeBrowser: (request, attempt) =>
+      activities.closeBrowser(request, attempt).finally(() => tenancy.release(request.owner)),
+  };
+}
+
+// It asks the server, since a run that has closed its browser still needs a worker for its result.
+async function untilIdle(
+  { client }: Services,
+  tenancy: Tenancy,
+  signal: AbortSignal,
+): Promise<void> {
+  for (const owner of tenancy.owners) {
+    const isAtWork = async (): Promise<boolean> =>
+      (await whereaboutsOf(client, owner))?.isAtWork ?? false;
+    while (await abortably(client, signal, isAtWork)) await sleep(200, undefined, { signal });
+  }
+}

@@ -1,0 +1,33 @@
+import { readdir, rm } from "node:fs/promises";
+import { join } from "node:path";
+import { killChromeIn } from "../activities/browser/hosts/local.js";
+import { unlessMissing } from "../activities/errors.js";
+import { invalidOptions } from "../workflows/contract/error.js";
+import { acquireLock, locksDir } from "./lock.js";
+import { stopServer } from "./server/embedded.js";
+import type { Settings } from "./settings.js";
+
+/** Ends all that Lumen left running in this home. History stays, so every open run can be resumed. */
+export async function stopEverything({
+  home,
+}: Settings): Promise<{ server: boolean; browsers: number }> {
+  for (const name of await namesIn(locksDir(home))) {
+    const lock = acquireLock(join(locksDir(home), name));
+    // A worker would only start the server again.
+    if (!lock)
+      throw invalidOptions(
+        `A process is still at work ("${name}"): end it with Ctrl-C, then stop.`,
+      );
+    lock.release();
+  }
+  const browsers = await namesIn(join(home, "browsers"));
+  for (const name of browsers) {
+    await killChromeIn(join(home, "browsers", name));
+    await rm(join(home, "browsers", name), { recursive: true, force: true, maxRetries: 10 });
+  }
+  return { server: await stopServer(home), browsers: browsers.length };
+}
+
+async function namesIn(folder: string): Promise<string[]> {
+  return (await unlessMissing(readdir(folder))) ?? [];
+}
