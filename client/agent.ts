@@ -1,0 +1,174 @@
+import type { z } from "zod";
+import { readSettings, type SettingsOptions } from "../worker/settings.js";
+import type { Json } from "../workflows/contract/blob.js";
+import { invalidOptions } from "../workflows/contract/error.js";
+import type { Task } from "../workflows/contract/task.js";
+import { explaining } from "./errors.js";
+import { layered } from "./options/flags.js";
+import { parseOptions } from "./options/parse.js";
+import { Options, type OptionsInput } from "./options/schema.js";
+import { taskOf } from "./options/task.js";
+import { RunHandle } from "./run-handle.js";
+import { drive } from "./runs/attend.js";
+import { cancel } from "./runs/cancel.js";
+import { finalResult } from "./runs/follow.js";
+import { launchRun, type Engagement } from "./runs/launch.js";
+import { listRuns, type ListFilter, type RunSummary } from "./runs/list.js";
+import { runOf, withId } from "./runs/locate.js";
+import { replyTo, type Reply } from "./runs/pauses.js";
+import { meansOf, prepare } from "./runs/prepare.js";
+import { checkResumable, resumeRun } from "./runs/resume.js";
+import { closeSession, launchInSession } from "./runs/session.js";
+import { newId } from "./runs/start.js";
+import type { RunResult, StreamEvent } from "./runs/types.js";
+import { typed } from "./typed.js";
+
+/** What every run of an `Agent` starts from. A run's own options go on top. */
+export type AgentOptions = OptionsInput;
+
+export type RunOptions<Output = Json> = Omit<OptionsInput, "instruction" | "schema"> & {
+  instruction: string;
+  /** A zod schema, which types the output; or a JSON Schema, or the path of one. */
+  schema?: z.ZodType<Output> | Record<string, unknown> | string;
+};
+
+/** All that another process needs to go on. The rest is in history. */
+export interface SerializedAgent {
+  version: 1;
+  id: string;
+}
+
+/** A session: its runs share one browser, one transcript and one written state. */
+export class Agent implements AsyncDisposable {
+  readonly id: string;
+  /** Of a resumed session: what it was made with, and where it runs. */
+  private inherited: { base?: Task; taskQueue?: string } = {};
+  private isUsed = false;
+
+  constructor(private readonly options: AgentOptions = {}) {
+    this.id = parseOptions(Options, options).id ?? newId("session");
+  }
+
+  /** Runs one task in a browser of its own, until it ends or waits for a person. */
+  static async run<Output = Json>(options: RunOptions<Output>): Promise<RunResult<Output>> {
+    return (await Agent.start(options)).result();
+  }
+
+  /** Starts one task, and returns as soon as the server has it. */
+  static async start<Output = Json>(options: RunOptions<Output>): Promise<RunHandle<Output>> {
+    const parsed = parseOptions(Options, options);
+    return new RunHandle(await explaining(() => launchRun(parsed)), parsed);
+  }
+
+  /** Picks up a run or a session from history. Give again what is never stored: keys and functions. */
+  static async resume(
+    handle: string | SerializedAgent,
+    options: AgentOptions = {},
+  ): Promise<Agent> {
+    if (typeof handle !== "string" && handle?.version !== 1) {
+      throw invalidOptions(
+        "Agent.resume takes an id, or what serialize() of this version returned.",
+      );
+    }
+    const agent = new Agent({ ...options, id: typeof handle === "string" ? handle : handle.id });
+    agent.inherited = await explaining(() => checkResumable(agent.id, agent.optionsWith({})));
+    agent.isUsed = true;
+    return agent;
+  }
+
+  /** The latest runs, sessions and batches. */
+  static list({ env, ...filter }: ListFilter & Pick<SettingsOptions, "env"> = {}): Promise<
+    RunSummary[]
+  > {
+    return explaining(async () => listRuns(await readSettings({ env }), filter));
+  }
+
+  /** Runs a task in this session, until it ends or waits for a person. */
+  run<Output = Json>(options: RunOptions<Output>): Promise<RunResult<Output>> {
+    return finalResult(this.events<Output>(options, (parsed) => this.launch(parsed), false));
+  }
+
+  /** Like `run`, event by event. Leaving the loop early pauses the run; `result` finishes it. */
+  stream<Output = Json>(options: RunOptions<Output>): AsyncGenerator<StreamEvent<Output>> {
+    return this.events<Output>(options, (parsed) => this.launch(parsed), true);
+  }
+
+  /** Finishes the latest run if it was interrupted, and returns its result. */
+  result(): Promise<RunResult> {
+    return finalResult(this.events({}, (parsed) => resumeRun(this.id, parsed), false));
+  }
+
+  approve(): Promise<void> {
+    return this.reply({ type: "approve" });
+  }
+
+  deny(reason?: string): Promise<void> {
+    return this.reply({ type: "deny", text: reason });
+  }
+
+  answer(text: string): Promise<void> {
+    return this.reply({ type: "answer", text });
+  }
+
+  /** Cancels the latest run. The session stays open. */
+  cancel(): Promise<void> {
+    return explaining(async () => {
+      const { settings } = await meansOf(this.optionsWith({}));
+      await cancel(settings, (await withId(settings, this.id, runOf)).id);
+    });
+  }
+
+  serialize(): SerializedAgent {
+    return { version: 1, id: this.id };
+  }
+
+  /** Closes the browser, unless a run waits for a person. The session can be resumed later. */
+  async close(): Promise<void> {
+    if (!this.isUsed) return;
+    const options = this.optionsWith({});
+    await explaining(async () =>
+      closeSession((await meansOf(options, this.model)).settings, this.id),
+    );
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.close();
+  }
+
+  private get model(): string | undefined {
+    return this.options.model ?? this.inherited.base?.model;
+  }
+
+  private optionsWith(own: object): Options {
+    return parseOptions(
+      Options,
+      layered({ taskQueue: this.inherited.taskQueue }, this.options, own),
+    );
+  }
+
+  private async *events<Output>(
+    own: object,
+    engage: (options: Options) => Promise<Engagement>,
+    images: boolean,
+  ): AsyncGenerator<StreamEvent<Output>> {
+    const options = this.optionsWith(own);
+    const engagement = await explaining(() => engage(options));
+    yield* typed<Output>(drive(engagement, { images, cancelOn: options.signal }), options);
+  }
+
+  private async launch(options: Options): Promise<Engagement> {
+    const { id, inherited } = this;
+    const prepared = await prepare(options, id, inherited);
+    const shared = { ...this.optionsWith({}), model: this.model ?? prepared.task.model };
+    const base = await taskOf(shared, prepared.settings, id, inherited.base);
+    this.isUsed = true;
+    return launchInSession({ ...prepared, id, base, taskQueue: options.taskQueue });
+  }
+
+  private reply(reply: Reply): Promise<void> {
+    return explaining(async () => {
+      const { settings } = await meansOf(this.optionsWith({}));
+      await withId(settings, this.id, (services) => replyTo(services, this.id, reply));
+    });
+  }
+}

@@ -1,0 +1,67 @@
+import { z } from "zod";
+import { readSettings } from "../../../worker/settings.js";
+import { Status } from "../../../workflows/contract/run.js";
+import { option } from "../../options/flags.js";
+import { parseOptions } from "../../options/parse.js";
+import { numeric } from "../../options/values.js";
+import { inspect } from "../../runs/inspect.js";
+import { listRuns } from "../../runs/list.js";
+import { runOf, withId } from "../../runs/locate.js";
+import type { StreamEvent } from "../../runs/types.js";
+import { actionInWords, remarkOn } from "../../words.js";
+import { EXIT } from "../exit.js";
+import { standingInWords } from "../outcome.js";
+import type { Invocation } from "../program.js";
+import { screenshotFile } from "../screenshot-file.js";
+import { dollars, oneLine, print, printJson, say, table } from "../terminal.js";
+
+const Filter = z.object({
+  status: option(z.enum(["running", "idle", ...Status.options]), { flag: "--status", help: "" }),
+  limit: option(numeric(z.int().min(1)), { flag: "--limit", help: "" }),
+});
+
+export async function list({ flags }: Invocation): Promise<number> {
+  const runs = await listRuns(await readSettings(), parseOptions(Filter, flags));
+  const rows = runs.map(({ id, status, steps, costUsd, startedAt, title }) => [
+    id,
+    status,
+    String(steps ?? ""),
+    costUsd === undefined ? "" : dollars(costUsd),
+    // Swedish writes local time in the order of ISO 8601.
+    new Date(startedAt).toLocaleString("sv").slice(0, -":ss".length),
+    oneLine(title, 60),
+  ]);
+  if (flags.json) printJson(runs);
+  else if (runs.length === 0) say("There are no runs to list.");
+  else print(table([["ID", "STATUS", "STEPS", "COST", "STARTED", "TASK"], ...rows]));
+  return EXIT.success;
+}
+
+export async function show({ args: [id = ""], flags }: Invocation): Promise<number> {
+  return withId(await readSettings(), id, async (services, found) => {
+    const run = await runOf(services, found);
+    const { view, events } = await inspect(services, run);
+    if (flags.json) {
+      printJson(view);
+      return EXIT.success;
+    }
+    const screen =
+      view.pause?.screenshot &&
+      `The screen: ${await screenshotFile(services, view.pause.screenshot)}`;
+    const parts = [
+      `${run.id}: ${run.listing?.title ?? ""}`,
+      events.flatMap(lineOf).join("\n"),
+      [standingInWords(view), screen, ...view.downloads.map(({ path }) => `downloaded ${path}`)]
+        .filter(Boolean)
+        .join("\n"),
+      !view.pause && view.result,
+    ];
+    print(parts.filter(Boolean).join("\n\n"));
+    return EXIT.success;
+  });
+}
+
+function lineOf(event: StreamEvent): string[] {
+  const words = event.type === "action" ? actionInWords(event.action) : remarkOn(event);
+  return words ? [`${String(event.step).padStart(4)}  ${oneLine(words)}`] : [];
+}

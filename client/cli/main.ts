@@ -1,0 +1,27 @@
+import { CommanderError } from "commander";
+import { hasCode } from "../../activities/errors.js";
+import { LumenError } from "../../workflows/contract/error.js";
+import { EXIT } from "./exit.js";
+import { createProgram } from "./program.js";
+import { say } from "./terminal.js";
+
+/** Runs the command line, and returns its exit code. */
+export async function main(args: string[]): Promise<number> {
+  for (const stream of [process.stdout, process.stderr]) stream.on("error", unlessReaderLeft);
+  let exitCode: number = EXIT.success;
+  try {
+    await createProgram((code) => (exitCode = code)).parseAsync(args, { from: "user" });
+    return exitCode;
+  } catch (thrown) {
+    if (thrown instanceof CommanderError) return thrown.exitCode === 0 ? EXIT.success : EXIT.usage;
+    const error = (await import("../errors.js")).explained(thrown);
+    if (!(error instanceof LumenError)) throw error;
+    say(`lumen: ${error.message}`);
+    return EXIT.usage;
+  }
+}
+
+// `lumen run … | head -1` must not end the run.
+function unlessReaderLeft(error: Error): void {
+  if (!hasCode(error, "EPIPE")) throw error;
+}

@@ -1,0 +1,52 @@
+import type { Variables } from "../../activities/dependencies.js";
+import { keyVariableOf } from "../../activities/model/catalog.js";
+import { credentialsOfUrl } from "../../activities/redaction.js";
+import { invalidOptions } from "../../workflows/contract/error.js";
+import type { Task } from "../../workflows/contract/task.js";
+import { layered } from "./flags.js";
+import type { Options } from "./schema.js";
+
+type SecretOption = NonNullable<Options["secrets"]>[number];
+
+export function holdsCredentials(url: string | undefined): boolean {
+  return credentialsOfUrl(url ?? "").length > 0;
+}
+
+/** Credentials that came as options. They stay in this process, as if they were its variables. */
+export function credentialsOf(
+  { apiKey, browser = {}, secrets = [] }: Options,
+  model: string,
+): Variables {
+  const given = secrets.flatMap((secret) =>
+    typeof secret === "string" ? [] : [[secret.name, secret.value]],
+  );
+  return layered(Object.fromEntries(given), {
+    [keyVariableOf(model)]: apiKey,
+    LUMEN_CDP: holdsCredentials(browser.url) ? browser.url : undefined,
+    LUMEN_PROXY: holdsCredentials(browser.proxy) ? browser.proxy : undefined,
+    BROWSERBASE_API_KEY: browser.apiKey,
+    BROWSERBASE_PROJECT_ID: browser.projectId,
+  }) as Variables;
+}
+
+export function secretOf(secret: SecretOption): { name: string; domain?: string } {
+  const [name = "", domain] =
+    typeof secret === "string" ? secret.split(/@(.*)/) : [secret.name, secret.domain];
+  if (/^[A-Za-z_]\w*$/.test(name)) return { name, domain };
+  // The text may well be the secret itself, so it is not repeated.
+  throw invalidOptions(
+    "--secret takes the name of a variable, not its value: write --secret NAME or NAME@DOMAIN.",
+  );
+}
+
+/** A secret without a domain is for the host of the start URL. */
+export function placedSecret(
+  secret: SecretOption,
+  startUrl: string | undefined,
+): Task["secrets"][number] {
+  const { name, domain = startUrl && new URL(startUrl).hostname } = secretOf(secret);
+  if (domain) return { name, domain };
+  throw invalidOptions(
+    `The secret ${name} needs a site: give a start URL, or write ${name}@DOMAIN.`,
+  );
+}

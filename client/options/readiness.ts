@@ -1,0 +1,85 @@
+import type { Functions } from "../../activities/checks.js";
+import { readHints } from "../../activities/memory/hints.js";
+import { isPriced, missingSetting } from "../../activities/model/catalog.js";
+import { CHROME, findProgram } from "../../worker/programs.js";
+import type { Settings } from "../../worker/settings.js";
+import { invalidOptions } from "../../workflows/contract/error.js";
+import type { Task } from "../../workflows/contract/task.js";
+import { flagsOf, valueAt } from "./flags.js";
+import { nameOf } from "./parse.js";
+import { Options } from "./schema.js";
+import { CustomGate } from "../verifiers.js";
+
+const LARGEST_STATE_BYTES = 16 * 1024;
+
+/** What is wrong with a task wherever it runs. */
+export function checkTask(task: Task): void {
+  const unpriced = modelsOf(task).find((model) => !isPriced(model));
+  if (task.maxCostUsd !== undefined && unpriced && !task.price) {
+    throw invalidOptions(
+      `--max-cost cannot be kept, since the price of ${unpriced} is not known: give --price IN,OUT.`,
+    );
+  }
+  if (Buffer.byteLength(JSON.stringify(task.initialState ?? null)) > LARGEST_STATE_BYTES) {
+    throw invalidOptions(
+      `initialState is over ${LARGEST_STATE_BYTES / 1024} KB: put the rest into the instruction.`,
+    );
+  }
+}
+
+/** Whether this process has all that it takes to work on the task. */
+export async function checkEquipped(
+  task: Task,
+  { variables }: Settings,
+  functions: Functions,
+): Promise<void> {
+  for (const model of modelsOf(task)) {
+    const missing = missingSetting(model, task.baseURL, variables);
+    if (missing) throw invalidOptions(missing);
+  }
+  const unset = [...task.variables, ...task.secrets.map(({ name }) => name)].find(
+    (name) => !variables[name],
+  );
+  if (unset)
+    throw invalidOptions(`The task needs the variable ${unset}, which is not set: set it.`);
+  checkFunctions(task, functions);
+  if (task.workflowMemory) await readHints(task.workflowMemory);
+  if (task.browser.type === "local") await findProgram(CHROME, variables);
+}
+
+function checkFunctions({ hook, verifiers }: Task, functions: Functions): void {
+  const where = "pass it to Agent.resume, or export it from the module that --config names";
+  if (hook && !functions.hooks?.[hook]) {
+    throw invalidOptions(`The task cannot go on without its hook "${hook}": ${where}.`);
+  }
+  for (const verifier of verifiers) {
+    if (verifier.type !== "custom" || functions.verifiers?.[verifier.name]) continue;
+    throw invalidOptions(
+      `The task cannot go on without its verifier "${verifier.name}": ${where}.`,
+    );
+  }
+}
+
+/** A shared worker takes keys, endpoints, folders and functions from its own settings only. */
+export function checkShareable(options: Options): void {
+  for (const { path, onWorker } of flagsOf(Options)) {
+    if (!onWorker || valueAt(options, path) === undefined) continue;
+    throw invalidOptions(
+      `${nameOf(path)} cannot go with a task queue: it belongs on the worker, as ${onWorker}.`,
+    );
+  }
+  const hasGate = options.verifier?.some((verifier) => verifier instanceof CustomGate);
+  if (hasGate || typeof options.preActionHook === "function") {
+    throw invalidOptions(
+      "A function cannot go to a task queue: export it from the worker's --config module, and give its name.",
+    );
+  }
+}
+
+export function modelsOf(task: Task): string[] {
+  const judges = task.verifiers.map((verifier) =>
+    verifier.type === "model" ? verifier.model : undefined,
+  );
+  const all = [task.model, task.fallbackModel, task.plannerModel, task.compactionModel, ...judges];
+  return all.filter((model) => model !== undefined);
+}

@@ -1,0 +1,17 @@
+import { invalidOptions } from "../../workflows/contract/error.js";
+
+const LONGEST_URL = 8000;
+
+/** `example.com` means https. A name or address of this machine, which seldom has a certificate, means http. */
+export function startUrlOf(text: string): string {
+  const hasScheme = /^[a-z][a-z\d+.-]*:(?!\d+(\/|\?|#|$))/i.test(text);
+  const isLocal = /^([\w.-]*\blocalhost|[\d.]+|\[[\da-f:]+\])([:/?#]|$)/i.test(text);
+  const full = hasScheme ? text : `${isLocal ? "http" : "https"}://${text}`;
+  const url = URL.canParse(full) ? new URL(full) : undefined;
+  const isHost = hasScheme || isLocal || /^[^\s/.@][^\s/@]*[.:]\w/u.test(text);
+  if (url && isHost && /^https?:$/.test(url.protocol) && url.href.length <= LONGEST_URL)
+    return url.href;
+  throw invalidOptions(
+    `The start URL "${text.slice(0, 100)}" is not a web address: give an http or https one, such as https://example.com.`,
+  );
+}

@@ -1,0 +1,90 @@
+import { connect, withServices } from "../worker/services.js";
+import type { Json } from "../workflows/contract/blob.js";
+import { explained, explaining } from "./errors.js";
+import { drive } from "./runs/attend.js";
+import { cancel } from "./runs/cancel.js";
+import { finalResult, follow } from "./runs/follow.js";
+import type { Engagement } from "./runs/launch.js";
+import { replyTo, type Reply } from "./runs/pauses.js";
+import { typed, type Typing } from "./typed.js";
+import type { RunResult, StreamEvent } from "./runs/types.js";
+
+/** A run that is under way. Without a task queue, this process works on it until it ends or pauses. */
+export class RunHandle<Output = Json> {
+  readonly id: string;
+  private driving: Promise<RunResult<Output>> | undefined;
+  private replies = 0;
+  private readonly broken = new AbortController();
+
+  /** @internal */
+  constructor(
+    private readonly engagement: Engagement,
+    private readonly typing: Typing,
+  ) {
+    this.id = engagement.target.id;
+    this.keepGoing();
+  }
+
+  /** All events after `after`, through any pause, up to `done`. */
+  async *events({ after, signal }: { after?: number; signal?: AbortSignal } = {}): AsyncGenerator<
+    StreamEvent<Output>
+  > {
+    const { settings, target } = this.engagement;
+    const services = await explaining(() => connect(settings));
+    const stop = AbortSignal.any([this.broken.signal, ...(signal ? [signal] : [])]);
+    try {
+      yield* typed<Output>(
+        follow(services, target, { until: "end", after, signal: stop, images: true }),
+        this.typing,
+      );
+    } catch (error) {
+      throw explained(error);
+    } finally {
+      await services.close();
+    }
+  }
+
+  /** Waits until the run ends, or until it waits for a person: the status is then `paused`. */
+  result(): Promise<RunResult<Output>> {
+    this.driving ??= this.work().finally(() => (this.driving = undefined));
+    return this.driving;
+  }
+
+  approve(): Promise<void> {
+    return this.reply({ type: "approve" });
+  }
+
+  deny(reason?: string): Promise<void> {
+    return this.reply({ type: "deny", text: reason });
+  }
+
+  answer(text: string): Promise<void> {
+    return this.reply({ type: "answer", text });
+  }
+
+  async cancel(): Promise<void> {
+    await explaining(() => cancel(this.engagement.settings, this.id));
+  }
+
+  private async reply(reply: Reply): Promise<void> {
+    await explaining(() =>
+      withServices(this.engagement.settings, (services) => replyTo(services, this.id, reply)),
+    );
+    this.replies++;
+    this.keepGoing();
+  }
+
+  private keepGoing(): void {
+    if (!this.engagement.target.isPrivate && !this.typing.signal) return;
+    this.result().catch((error: unknown) => this.broken.abort(error));
+  }
+
+  private async work(): Promise<RunResult<Output>> {
+    const { engagement, typing, replies } = this;
+    const events = drive(engagement, { cancelOn: typing.signal });
+    const result = await finalResult(typed<Output>(events, typing));
+    engagement.target.isNew = false;
+    // A reply may have come just after the work saw the pause and began to stop for it.
+    return result.status === "paused" && this.replies > replies ? this.work() : result;
+  }
+}

@@ -1,0 +1,78 @@
+import { WorkflowNotFoundError } from "@temporalio/client";
+import { servePrivately } from "../../worker/private-worker.js";
+import { connect, type Services } from "../../worker/services.js";
+import { explained } from "../errors.js";
+import { follow, type Following } from "./follow.js";
+import type { Engagement } from "./launch.js";
+import type { StreamEvent } from "./types.js";
+
+export interface Attendance {
+  services: Services;
+  /** Another process is doing the work. */
+  isStandby: boolean;
+  /** Aborts if this process's worker breaks down, or when the caller's signal does. */
+  signal: AbortSignal;
+  [Symbol.asyncDispose](): Promise<void>;
+}
+
+/** Connects, and serves the id's queue if that is a private one. Disposing of it pauses the work. */
+export async function attend(
+  { settings, functions, target }: Engagement,
+  signal?: AbortSignal,
+): Promise<Attendance> {
+  const services = await connect(settings);
+  const serving =
+    target.isPrivate && target.isOpen
+      ? servePrivately(services, target.id, functions, target)
+      : undefined;
+  const worker = await serving?.catch(async (error: unknown) => {
+    await services.close();
+    throw error;
+  });
+  return {
+    services,
+    isStandby: worker?.isStandby ?? false,
+    signal: AbortSignal.any([worker?.broken, signal].filter((given) => given !== undefined)),
+    async [Symbol.asyncDispose]() {
+      await worker?.stop();
+      await services.close();
+    },
+  };
+}
+
+/** Works on a run until it ends or waits for a person. Aborting `cancelOn` cancels it. */
+export async function* drive(
+  engagement: Engagement,
+  { cancelOn, ...following }: Omit<Following, "until"> & { cancelOn?: AbortSignal } = {},
+): AsyncGenerator<StreamEvent> {
+  try {
+    await using attendance = await attend(engagement, following.signal);
+    const { services, signal } = attendance;
+    const run = (await engagement.begin?.(services, signal)) ?? engagement.target;
+    const failed = new AbortController();
+    const cancel = (): void =>
+      void requestCancel(services, run.id).catch((error) => failed.abort(error));
+    if (cancelOn?.aborted) cancel();
+    cancelOn?.addEventListener("abort", cancel);
+    try {
+      yield* follow(services, run, {
+        ...following,
+        until: "pause",
+        signal: AbortSignal.any([signal, failed.signal]),
+      });
+    } finally {
+      cancelOn?.removeEventListener("abort", cancel);
+    }
+  } catch (error) {
+    throw explained(error);
+  }
+}
+
+export async function requestCancel({ client }: Services, id: string): Promise<void> {
+  try {
+    await client.workflow.getHandle(id).cancel();
+  } catch (error) {
+    // It has ended already.
+    if (!(error instanceof WorkflowNotFoundError)) throw error;
+  }
+}

@@ -1,0 +1,40 @@
+import type { Settings } from "../../worker/settings.js";
+import { attend, requestCancel } from "./attend.js";
+import { patiently } from "./history.js";
+import { locate, withId, type Located } from "./locate.js";
+import type { Services } from "../../worker/services.js";
+
+const SHARED_QUEUE_WAIT_MS = 15_000;
+
+/**
+ * Cancels an id and waits until its browser is closed, serving its private queue if nobody does.
+ * Returns it as it then stands: still open only if no worker of its shared queue took that up.
+ */
+export async function cancel(settings: Settings, id: string): Promise<Located> {
+  const target = await withId(settings, id, async (services, found) => {
+    await requestCancel(services, id);
+    return found;
+  });
+  return seeClosed(settings, target);
+}
+
+export async function seeClosed(settings: Settings, target: Located): Promise<Located> {
+  const deadline = AbortSignal.timeout(
+    target.isPrivate ? 4 * SHARED_QUEUE_WAIT_MS : SHARED_QUEUE_WAIT_MS,
+  );
+  await using attendance = await attend(
+    { settings, functions: { onlyCleansUp: true }, target: { ...target, isNew: false } },
+    deadline,
+  );
+  const { services, signal } = attendance;
+  try {
+    await closed(services, target.id, signal);
+  } catch (error) {
+    if (!deadline.aborted) throw error;
+  }
+  return await locate(services, target.id);
+}
+
+function closed(services: Services, id: string, signal: AbortSignal): Promise<unknown> {
+  return patiently(services, signal, () => services.client.workflow.getHandle(id).result());
+}

@@ -1,0 +1,74 @@
+import { standingOf } from "../../activities/tasks.js";
+import type { Services } from "../../worker/services.js";
+import type { RecordedEvent, Stamp } from "../../workflows/contract/event.js";
+import type { Ending } from "../../workflows/contract/run.js";
+import { Account } from "./account.js";
+import { hydrate } from "./hydrate.js";
+import type { Located } from "./locate.js";
+import { isStanding } from "./pauses.js";
+import { recordedEvents, type Closing } from "./recorded.js";
+import type { RunResult, StreamEvent } from "./types.js";
+
+export interface Following {
+  /** `now`: what has happened so far. `pause`: until it ends or waits for a person. */
+  until: "now" | "pause" | "end";
+  /** Leave out the events up to this `seq`. */
+  after?: number;
+  /** Put each screenshot's bytes into its event. */
+  images?: boolean;
+  signal?: AbortSignal;
+}
+
+/**
+ * The one stream that the library, the progress line, reports and the web page all read. It closes
+ * with `done`, unless it reads only until now and the run is open.
+ */
+export async function* follow(
+  services: Services,
+  { id, firstRunId }: Pick<Located, "id" | "firstRunId">,
+  { until, after = 0, images = false, signal }: Following,
+  account: Account = new Account(services, id),
+): AsyncGenerator<StreamEvent> {
+  const first = { workflowId: id, runId: firstRunId };
+  const events = recordedEvents(services, first, { wait: until !== "now", signal });
+  let last: Stamp = { seq: 0, runId: id, step: 0, at: Date.now() };
+
+  let next = await events.next();
+  for (; !next.done; next = await events.next()) {
+    const recorded: RecordedEvent = next.value;
+    if (recorded.seq <= last.seq) continue;
+    last = recorded;
+    const isWanted = recorded.seq > after;
+    const event = await hydrate(services.store, recorded, images && isWanted);
+    account.add(recorded, event);
+    if (isWanted) yield event;
+    // Asked only now, since the reader may have answered while it held the event.
+    if (
+      until === "pause" &&
+      recorded.type === "paused" &&
+      (await isStanding(services, recorded.pause))
+    ) {
+      const result = await account.result({ ending: { status: "paused", pause: recorded.pause } });
+      return yield done(last, result);
+    }
+  }
+  const end = { ...last, seq: last.seq + 1 };
+  if (next.value && end.seq > after) yield done(end, await resultOf(account, next.value));
+}
+
+function resultOf(account: Account, closing: Closing): Promise<RunResult> {
+  if (closing.type === "ended") return account.result(standingOf(closing.record));
+  const ending: Ending = { status: "failure", error: { code: "ABORTED", message: closing.reason } };
+  return account.result({ ending });
+}
+
+function done({ seq, at }: Stamp, result: RunResult): StreamEvent {
+  return { type: "done", result, seq, runId: result.id, step: result.steps, at };
+}
+
+export async function finalResult<Output>(
+  events: AsyncIterable<StreamEvent<Output>>,
+): Promise<RunResult<Output>> {
+  for await (const event of events) if (event.type === "done") return event.result;
+  throw new Error("The stream of events closed without a result.");
+}

@@ -1,0 +1,90 @@
+import type { WorkflowExecutionDescription, WorkflowExecutionInfo } from "@temporalio/client";
+import { describe, isOpen } from "../../worker/family.js";
+import { hasDatabase } from "../../worker/server/record.js";
+import { outsideServer, withServices, type Services } from "../../worker/services.js";
+import type { Settings } from "../../worker/settings.js";
+import { LumenError } from "../../workflows/contract/error.js";
+import { HISTORY_VERSION, Listing, Origin } from "../../workflows/contract/listing.js";
+import { CHILD_RUN_TYPE, WORKFLOW_TYPES, type Kind } from "../../workflows/contract/messages.js";
+import { isPrivateQueue } from "../../workflows/contract/queues.js";
+import { notFound } from "../errors.js";
+import { patiently } from "./history.js";
+
+/** What the server knows of an id, with no worker's help. */
+export interface Located {
+  id: string;
+  kind: Kind;
+  isOpen: boolean;
+  isPrivate: boolean;
+  taskQueue: string;
+  /** The first of the executions that continue-as-new has chained. */
+  firstRunId: string;
+  startedAt: Date;
+  closedAt?: Date;
+  /** Absent until a worker has started a child. */
+  listing?: Listing;
+  origin?: Origin;
+}
+
+/** A look-up does not start a server that could know of nothing. */
+export function hasServer({ variables, home }: Settings): boolean {
+  return outsideServer(variables) !== undefined || hasDatabase(home);
+}
+
+export async function withId<T>(
+  settings: Settings,
+  id: string,
+  use: (services: Services, found: Located) => Promise<T>,
+): Promise<T> {
+  if (!hasServer(settings)) throw notFound(id);
+  return withServices(settings, async (services) => use(services, await locate(services, id)));
+}
+
+export async function find(services: Services, id: string): Promise<Located | undefined> {
+  const workflow = await patiently(services, undefined, () => describe(services.client, id));
+  return workflow && located(workflow);
+}
+
+export async function locate(services: Services, id: string): Promise<Located> {
+  const found = id ? await find(services, id) : undefined;
+  if (!found) throw notFound(id);
+  return found;
+}
+
+/** A session stands for its latest run. */
+export async function runOf(services: Services, found: Located): Promise<Located> {
+  return found.kind === "session" ? locate(services, `${found.id}/${found.listing?.runs}`) : found;
+}
+
+/** Undefined for a workflow that is not Lumen's. */
+export function located(
+  workflow: WorkflowExecutionInfo | WorkflowExecutionDescription,
+): Located | undefined {
+  const { workflowId: id, taskQueue, memo, raw } = workflow;
+  const kind = kindOf(workflow.type);
+  if (!kind) return undefined;
+  if (Number(Object(memo?.origin).version) > HISTORY_VERSION) {
+    throw new LumenError(
+      "NEWER_FORMAT",
+      `"${id}" was started by a newer Lumen: upgrade lumen-durable.`,
+    );
+  }
+  const info = "workflowExecutionInfo" in raw ? raw.workflowExecutionInfo : undefined;
+  return {
+    id,
+    kind,
+    isOpen: isOpen(workflow),
+    isPrivate: isPrivateQueue(taskQueue),
+    taskQueue,
+    firstRunId: info?.firstRunId || workflow.runId,
+    startedAt: new Date(Number(Object(memo?.origin).startedAt ?? workflow.startTime)),
+    closedAt: workflow.closeTime,
+    listing: Listing.optional().parse(memo?.listing),
+    origin: Origin.optional().parse(memo?.origin),
+  };
+}
+
+function kindOf(type: string): Kind | undefined {
+  if (type === CHILD_RUN_TYPE) return "run";
+  return (Object.keys(WORKFLOW_TYPES) as Kind[]).find((kind) => WORKFLOW_TYPES[kind] === type);
+}

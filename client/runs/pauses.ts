@@ -1,0 +1,109 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { WorkflowExecutionDescription } from "@temporalio/client";
+import { describe, isOpen, openFamily } from "../../worker/family.js";
+import type { Services } from "../../worker/services.js";
+import { invalidOptions } from "../../workflows/contract/error.js";
+import type { Listing } from "../../workflows/contract/listing.js";
+import { answerSignal, resumeSignal } from "../../workflows/contract/messages.js";
+import { LONGEST_ANSWER, type Answer, type Pause } from "../../workflows/contract/pause.js";
+import { decode, patiently, readHistory } from "./history.js";
+import { located } from "./locate.js";
+
+export type Reply =
+  | { type: "approve" }
+  | { type: "deny"; text?: string }
+  | { type: "answer"; text: string };
+
+export function workflowOf(pause: Pick<Pause, "id">): string {
+  return pause.id.slice(0, pause.id.lastIndexOf("#"));
+}
+
+/** The pause of a run, or of a delegate of it, that nobody has answered yet. */
+export async function standingPause(services: Services, id: string): Promise<Pause | undefined> {
+  for (const workflow of await patiently(services, undefined, () =>
+    openFamily(services.client, id),
+  )) {
+    const pause = located(workflow)?.listing?.pause;
+    if (pause && (await isStanding(services, pause))) return pause;
+  }
+  return undefined;
+}
+
+/** With no worker alive, an answer shows only as a signal in history. */
+export async function isStanding(services: Services, pause: Pause): Promise<boolean> {
+  const workflow = await atRest(services, workflowOf(pause));
+  if (!workflow || !isOpen(workflow) || located(workflow)?.listing?.pause?.id !== pause.id)
+    return false;
+
+  let stands = false;
+  for await (const event of readHistory(services, {
+    workflowId: workflow.workflowId,
+    runId: workflow.runId,
+  })) {
+    const published =
+      event.workflowPropertiesModifiedEventAttributes?.upsertedMemo?.fields?.listing;
+    if (published) stands = (await decode<Listing>(services, published))?.pause?.id === pause.id;
+    if (event.workflowExecutionCancelRequestedEventAttributes) return false;
+    const { signalName, input } = event.workflowExecutionSignaledEventAttributes ?? {};
+    if (signalName === resumeSignal.name && pause.reason === "trouble") stands = false;
+    if (signalName !== answerSignal.name) continue;
+    if ((await decode<Answer>(services, input?.payloads?.[0]))?.pauseId === pause.id)
+      stands = false;
+  }
+  return stands;
+}
+
+/** While a worker has a workflow task, the server keeps new signals out of history. */
+async function atRest(
+  services: Services,
+  id: string,
+): Promise<WorkflowExecutionDescription | undefined> {
+  const deadline = Date.now() + 10_000;
+  for (;;) {
+    const workflow = await patiently(services, undefined, () => describe(services.client, id));
+    const isPaused = workflow && located(workflow)?.listing?.pause !== undefined;
+    if (!isPaused || !workflow.raw.pendingWorkflowTask?.startedTime || Date.now() > deadline)
+      return workflow;
+    await sleep(25);
+  }
+}
+
+/** `pauseId` makes sure that the reply goes to the pause that the person was looking at. */
+export async function replyTo(
+  services: Services,
+  id: string,
+  reply: Reply,
+  pauseId?: string,
+): Promise<Pause> {
+  const pause = await standingPause(services, id);
+  if (!pause || (pauseId && pause.id !== pauseId)) {
+    throw invalidOptions(
+      `"${id}" is not waiting for that: \`lumen show ${id}\` says where it stands.`,
+    );
+  }
+  await services.client.workflow
+    .getHandle(workflowOf(pause))
+    .signal(answerSignal, answerOf(id, pause, reply));
+  return pause;
+}
+
+export function answerOf(id: string, pause: Pause, reply: Reply): Answer {
+  if (pause.reason === "trouble") {
+    throw invalidOptions(
+      `"${id}" waits for no answer, but for this to be mended and then \`lumen resume ${id}\`: ${pause.message}`,
+    );
+  }
+  if (pause.reason === "question" && reply.type === "approve") {
+    throw invalidOptions(`"${id}" asks a question: use \`lumen answer ${id} "TEXT"\`.`);
+  }
+  if (pause.reason === "approval" && reply.type === "answer") {
+    throw invalidOptions(
+      `"${id}" waits for an approval: use \`lumen approve ${id}\` or \`lumen deny ${id}\`.`,
+    );
+  }
+  const text = "text" in reply ? reply.text : undefined;
+  if (text && text.length > LONGEST_ANSWER) {
+    throw invalidOptions(`An answer may have ${LONGEST_ANSWER} characters: shorten it.`);
+  }
+  return { pauseId: pause.id, allowed: reply.type !== "deny", text };
+}

@@ -1,0 +1,55 @@
+import type { Functions } from "../../activities/checks.js";
+import type { Equipment } from "../../worker/activities.js";
+import { readSettings, type Settings } from "../../worker/settings.js";
+import { invalidOptions } from "../../workflows/contract/error.js";
+import type { Task } from "../../workflows/contract/task.js";
+import { credentialsOf } from "../options/credentials.js";
+import { functionsOf } from "../options/functions.js";
+import { checkEquipped, checkShareable, checkTask } from "../options/readiness.js";
+import type { Options } from "../options/schema.js";
+import { modelOf, taskOf } from "../options/task.js";
+
+/** What this process brings to a task: nothing of it is stored. */
+export interface Means {
+  settings: Settings;
+  functions: Equipment;
+}
+
+export type Prepared = Means & { task: Task };
+
+/** `model` says whose key `apiKey` is. */
+export async function meansOf(
+  options: Options,
+  model?: string,
+  configured?: Functions,
+): Promise<Means> {
+  const { logger, verbose } = options;
+  const env = { ...options.env, ...(model && credentialsOf(options, model)) };
+  const settings = await readSettings({
+    env,
+    logger,
+    verbose: verbose === undefined ? undefined : Number(verbose),
+  });
+  return { settings, functions: functionsOf(options, configured) };
+}
+
+/** Checks all that can be checked before anything is started. */
+export async function prepare(
+  options: Options,
+  scope: string,
+  { base, configured }: { base?: Task; configured?: Functions } = {},
+): Promise<Prepared> {
+  if (!options.instruction && !base?.instruction) {
+    throw invalidOptions(
+      'There is no task: say what to do, as in `lumen run "Find the price" --url example.com`.',
+    );
+  }
+  if (options.taskQueue) checkShareable(options);
+  const model =
+    options.model ?? base?.model ?? modelOf(options, { ...process.env, ...options.env });
+  const means = await meansOf(options, model, configured);
+  const task = await taskOf(options, means.settings, scope, base);
+  checkTask(task);
+  if (!options.taskQueue) await checkEquipped(task, means.settings, means.functions);
+  return { ...means, task };
+}

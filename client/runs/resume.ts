@@ -1,0 +1,103 @@
+import { isDeepStrictEqual } from "node:util";
+import type { Functions } from "../../activities/checks.js";
+import { assign } from "../../activities/tasks.js";
+import type { Services } from "../../worker/services.js";
+import { resumeFamily } from "../../worker/take-over.js";
+import { invalidOptions } from "../../workflows/contract/error.js";
+import { resumeSignal } from "../../workflows/contract/messages.js";
+import { rootOf } from "../../workflows/contract/queues.js";
+import type { RunInput, RunRecord } from "../../workflows/contract/run.js";
+import { Task } from "../../workflows/contract/task.js";
+import { checkEquipped, checkTask } from "../options/readiness.js";
+import type { Options } from "../options/schema.js";
+import { amended, isAmendment, withRoomToGoOn } from "./amend.js";
+import type { Engagement } from "./launch.js";
+import { locate, runOf, withId, type Located } from "./locate.js";
+import { meansOf, type Means } from "./prepare.js";
+import { startOptions, tryStart } from "./start.js";
+
+/** Makes an id ready to go on, with what `options` adds to it. Its stored task says the rest. */
+export async function resumeRun(
+  id: string,
+  options: Options,
+  configured?: Functions,
+): Promise<Engagement> {
+  const { settings } = await meansOf(options);
+  return withId(settings, id, async (services, found) => {
+    const run = await runOf(services, found);
+    const carriesOn = !run.isOpen && isAmendment(options);
+    if (!run.isOpen && !carriesOn)
+      return { settings, functions: {}, target: { ...run, isNew: false } };
+
+    const stored = await storedTask(services, run);
+    const task = amended(stored, options);
+    const means = await meansFor(run, task, options, configured);
+    if (carriesOn) await carryOn(services, run, task, options);
+    else await wake(services, run, isDeepStrictEqual(task, stored) ? undefined : task);
+    return { ...means, target: { ...(await locate(services, run.id)), isNew: false } };
+  });
+}
+
+/** Throws unless this process could finish the id's open run. Of a session, returns what it was made with. */
+export async function checkResumable(
+  id: string,
+  options: Options,
+): Promise<{ base?: Task; taskQueue?: string }> {
+  return withId((await meansOf(options)).settings, id, async (services, found) => {
+    const run = await runOf(services, found);
+    if (run.isOpen) await meansFor(run, await storedTask(services, run), options);
+    const base = found.origin && (await services.store.getJson(found.origin.task, Task));
+    return { base, taskQueue: found.isPrivate ? undefined : found.taskQueue };
+  });
+}
+
+export async function meansFor(
+  found: Located,
+  task: Task,
+  options: Options,
+  configured?: Functions,
+): Promise<Means> {
+  const means = await meansOf(options, task.model, configured);
+  checkTask(task);
+  if (found.isPrivate) await checkEquipped(task, means.settings, means.functions);
+  return means;
+}
+
+export async function storedTask(services: Services, found: Located): Promise<Task> {
+  // A child has no listing until a worker has started it, and has its parent's task.
+  const { listing } = found.listing ? found : await locate(services, rootOf(found.id));
+  return services.store.getJson(listing?.task ?? "", Task);
+}
+
+async function wake(services: Services, run: Located, task: Task | undefined): Promise<void> {
+  if (task) {
+    const assignment = await assign(services.store, rootOf(run.id), task);
+    await services.client.workflow.getHandle(run.id).signal(resumeSignal, { assignment });
+  }
+  // On a private queue, taking the lock does this.
+  if (!run.isPrivate) await resumeFamily(services.client, run.id);
+}
+
+/** Starts a new execution from the transcript and the checkpoint of one that fell short. */
+async function carryOn(
+  services: Services,
+  run: Located,
+  task: Task,
+  options: Options,
+): Promise<void> {
+  const { id, taskQueue, firstRunId, origin, listing } = run;
+  if (listing?.status === "success")
+    throw invalidOptions(`"${id}" has succeeded already: start a new run.`);
+  if (id !== rootOf(id) || listing?.status === "running") {
+    throw invalidOptions(`"${id}" cannot be carried on by itself: start a new run.`);
+  }
+  const { state }: RunRecord = await services.client.workflow.getHandle(id).result();
+  const assignment = await assign(services.store, id, withRoomToGoOn(task, state.tally, options));
+  const input: RunInput = { assignment, state, carriesOn: { workflowId: id, runId: firstRunId } };
+  // If this is refused, another `resume` was first, and this one watches.
+  await tryStart(
+    services,
+    "run",
+    startOptions({ id, kind: "run", taskQueue, input, ...assignment }, origin),
+  );
+}

@@ -1,0 +1,96 @@
+import { WorkflowUpdateFailedError } from "@temporalio/client";
+import { assign } from "../../activities/tasks.js";
+import { withServices, type Services } from "../../worker/services.js";
+import type { Settings } from "../../worker/settings.js";
+import { LumenError } from "../../workflows/contract/error.js";
+import { closeSignal, startRunUpdate } from "../../workflows/contract/messages.js";
+import type { Assignment } from "../../workflows/contract/run.js";
+import type { SessionState } from "../../workflows/contract/session.js";
+import type { Task } from "../../workflows/contract/task.js";
+import { requestCancel } from "./attend.js";
+import { seeClosed } from "./cancel.js";
+import type { Engagement } from "./launch.js";
+import { find, hasServer, locate, type Located } from "./locate.js";
+import { standingPause } from "./pauses.js";
+import type { Prepared } from "./prepare.js";
+import { idInUse, startOptions, tryStart } from "./start.js";
+import { abortably } from "../../worker/abortably.js";
+
+export interface SessionRun extends Prepared {
+  id: string;
+  taskQueue?: string;
+  /** What the session's runs have in common. */
+  base: Task;
+}
+
+/** Starts a run in a session, which is opened, or opened again, if it has to be. */
+export async function launchInSession(run: SessionRun): Promise<Engagement> {
+  const { settings, functions, id, task } = run;
+  const assignment = await assign(settings.store, id, task);
+  const session = await withServices(settings, (services) => open(services, run, assignment));
+  return {
+    settings,
+    functions,
+    target: { ...session, isNew: false },
+    begin: (services, signal) => startRun(services, id, assignment, signal),
+  };
+}
+
+async function open(
+  services: Services,
+  { id, taskQueue, base }: SessionRun,
+  { title }: Assignment,
+): Promise<Located> {
+  const found = await find(services, id);
+  if (found && found.kind !== "session") throw idInUse(id);
+  if (found?.isOpen) return found;
+  const input: SessionState = found
+    ? await services.client.workflow.getHandle(id).result()
+    : { runs: 0 };
+  const task = await services.store.putJson(id, base);
+  const launch = {
+    id,
+    kind: "session" as const,
+    taskQueue: taskQueue ?? found?.taskQueue,
+    title,
+    task,
+    input,
+  };
+  await tryStart(services, "session", startOptions(launch));
+  return locate(services, id);
+}
+
+async function startRun(
+  services: Services,
+  id: string,
+  assignment: Assignment,
+  signal: AbortSignal,
+): Promise<Located> {
+  const { client } = services;
+  try {
+    const update = (): Promise<string> =>
+      client.workflow.getHandle(id).executeUpdate(startRunUpdate, { args: [assignment] });
+    return await locate(services, await abortably(client, signal, update));
+  } catch (error) {
+    if (!(error instanceof WorkflowUpdateFailedError)) throw error;
+    throw new LumenError(
+      "ID_IN_USE",
+      `The session "${id}" has a run that is not finished: finish it with Agent.resume(id) and result(), or cancel it.`,
+    );
+  }
+}
+
+/** Closes the session's browser. A run that waits for a person keeps both open; any other is cancelled. */
+export async function closeSession(settings: Settings, id: string): Promise<void> {
+  if (!hasServer(settings)) return;
+  const session = await withServices(settings, async (services) => {
+    const found = await find(services, id);
+    if (found?.kind !== "session" || !found.isOpen || (await standingPause(services, id)))
+      return undefined;
+    const latest = await find(services, `${id}/${found.listing?.runs}`);
+    if (latest?.isOpen) await requestCancel(services, latest.id);
+    await services.client.workflow.getHandle(id).signal(closeSignal);
+    return found;
+  });
+  if (session) await seeClosed(settings, session);
+}
