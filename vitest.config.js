@@ -3,6 +3,7 @@ import { defineConfig } from "vitest/config";
 export default defineConfig({
   test: {
     include: ["test/**/*.test.ts"],
+    globalSetup: ["test/support/temporal.ts"],
     // Deadlines that only stop a hang. Speed is measured in the benchmark.
     testTimeout: 120_000,
     hookTimeout: 120_000,

@@ -1,0 +1,67 @@
+// Brings a fresh clone to where it can run. It may use nothing but Node itself.
+import { spawnSync } from "node:child_process";
+import { createHash } from "node:crypto";
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+export const ROOT = fileURLToPath(new URL("..", import.meta.url));
+export const BUILD_STAMP = join(ROOT, "node_modules/.lumen-build");
+const INSTALL_STAMP = join(ROOT, "node_modules/.lumen-install");
+const SOURCES = ["workflows", "activities", "worker", "client"];
+
+function digestOf(files) {
+  const hash = createHash("sha256");
+  for (const file of files) hash.update(file).update(readFileSync(join(ROOT, file)));
+  return hash.digest("hex");
+}
+
+export function sourceDigest() {
+  const files = SOURCES.flatMap((folder) =>
+    readdirSync(join(ROOT, folder), { recursive: true }).map((name) => join(folder, name)),
+  );
+  const sources = files.filter((file) => /\.\w+$/.test(file)).toSorted();
+  return digestOf([...sources, "package-lock.json", "tsconfig.json", "scripts/build.js"]);
+}
+
+function isStamped(stamp, digest) {
+  return existsSync(stamp) && readFileSync(stamp, "utf8") === digest;
+}
+
+// Its output goes to stderr, since stdout is for the result of the command that follows.
+function step(title, command, args) {
+  console.error(title);
+  const stdio = ["ignore", process.stderr, process.stderr];
+  const { status } = spawnSync(command, args, { cwd: ROOT, stdio });
+  if (status !== 0) process.exit(status ?? 1);
+}
+
+/** Installs the packages and builds, each only if it is out of date. */
+export function ensureBuilt() {
+  if (!isStamped(INSTALL_STAMP, digestOf(["package-lock.json"]))) {
+    const verb = existsSync(join(ROOT, "node_modules")) ? "install" : "ci";
+    step("Installing packages.", "npm", [
+      verb,
+      "--include=dev",
+      "--ignore-scripts",
+      "--loglevel=error",
+    ]);
+    writeFileSync(INSTALL_STAMP, digestOf(["package-lock.json"]));
+  }
+  if (!isStamped(BUILD_STAMP, sourceDigest()) || !existsSync(join(ROOT, "dist"))) {
+    step("Building.", process.execPath, ["scripts/build.js"]);
+  }
+}
+
+/** Installs Chrome and the Temporal CLI if they are missing. */
+export async function ensurePrograms() {
+  const { ensureProgram } = await import("../dist/worker/install.js");
+  const { CHROME, TEMPORAL } = await import("../dist/worker/programs.js");
+  for (const program of [CHROME, TEMPORAL]) {
+    // Neither a wrong setting nor a failure stops here, since not every command needs both.
+    if (process.env[program.variable]) continue;
+    await ensureProgram(program, process.env, console.error).catch((error) =>
+      console.error(error.message),
+    );
+  }
+}
