@@ -35,7 +35,9 @@ export const local: Host = {
       record.proxyPort = relay?.port;
       const chrome = await launch(place);
       record.pid = chrome.pid;
-      record.endpoint = await endpointOf(chrome, folder, signal);
+      // The first screenshot needs these, and Chrome's start leaves time to load them.
+      const libraries = [import("chrome-remote-interface"), import("sharp")];
+      [record.endpoint] = await Promise.all([endpointOf(chrome, folder, signal), ...libraries]);
       return { endpoint: record.endpoint, release: relay?.close };
     } catch (error) {
       await relay?.close();
