@@ -40,12 +40,13 @@ export async function callModel(
   const { viewport } = await store.getJson(request.observation, Observation);
   const screen = sizeSent(viewport, connection);
   const coordinates = provider.coordinates ?? settings.coordinates;
+  const space = coordinates === "grid" ? GRID : screen;
   const schema = delegation ? undefined : settings.schema;
   const tools = toolboxOf(settings, schema && canonical(schema, run.redact));
 
   const reply = await connection.ask(
     {
-      system: systemPrompt(run),
+      system: systemPrompt(run, viewport, space),
       messages: await messagesOf(past, shown, transcript.pruned, studio),
       controls: { screen, coordinates, tools: declare(tools) },
       thinking: settings.thinkingBudget,
@@ -57,7 +58,7 @@ export async function callModel(
   const bill = connection.bill(reply.usage);
   if (reply.type === "refusal") return { type: "refusal", reason: brief(reply.reason, run), bill };
 
-  const toViewport = scaling(coordinates === "grid" ? GRID : screen, viewport);
+  const toViewport = scaling(space, viewport);
   const language = { builtIn: provider.vocabulary, tools, toViewport, schema };
   const turn: Turn = {
     type: "turn",

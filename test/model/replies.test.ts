@@ -49,6 +49,7 @@ describe.each(PROVIDERS)("%s", (provider) => {
       await talk.step({ observation: await talk.observe({ screen }) }),
     );
     expect(Math.hypot(action.x - 3000, action.y - 1500)).toBeLessThan(6);
+    expect(talk.requests[0].text.includes("3840x2160 scale")).toBe(provider !== "openai");
     await talk.step();
   });
 

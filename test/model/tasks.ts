@@ -24,7 +24,7 @@ export const TASKS = [
       "/": `<form method="post" action="/save">Name<input name="name" value="Old" ${box(COLOR.field)}><button ${box(COLOR.action)}>Save</button></form>`,
       "/save": done("Saved."),
     },
-    brain: () => async (view) => {
+    brain: async (view) => {
       if (await view.find(COLOR.done)) return complete("Saved");
       if (view.turn > 0) return click(await view.find(COLOR.action));
       const moves = [click(await view.find(COLOR.field)), key("ctrl+a"), type("Zoë Ångström")];
@@ -42,8 +42,8 @@ export const TASKS = [
       "/terms": `<p ${box(COLOR.code)}>Code: PINK</p>`,
       "/accept": done("Accepted."),
     },
-    brain: (site) => async (view) => {
-      if (view.turn === 0) return navigate(`${site.url}/terms`);
+    brain: async (view) => {
+      if (view.turn === 0) return navigate(`${/http:[/\d.]+:\d+/.exec(view.latest)[0]}/terms`);
       if (await view.find(COLOR.code)) return [writeState({ code: "PINK" }), navigate("back")];
       if (await view.find(COLOR.done)) return complete(/"code":"(\w+)"/.exec(view.latest)?.[1]);
       const button = await view.find(COLOR.action);
