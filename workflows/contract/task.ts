@@ -54,6 +54,14 @@ export const Task = z.object({
   instruction: z.string(),
   startUrl: z.string().optional(),
   initialState: Json.optional(),
+  /** Of a batch's row: the texts before expansion, and the cell of each `{{name}}` in them. */
+  template: z
+    .object({
+      instruction: z.string(),
+      startUrl: z.string().optional(),
+      values: z.record(z.string(), z.string()),
+    })
+    .optional(),
 
   model: z.string(),
   /** The endpoint of a compatible model, or another address for the vendor of `model`. */
