@@ -6,6 +6,8 @@ import { promisify } from "node:util";
 
 const TEMPORAL_VERSION = "1.7.0";
 const TEMPORAL_RELEASE = `https://github.com/temporalio/cli/releases/download/v${TEMPORAL_VERSION}`;
+const ARCH = process.arch === "x64" ? "amd64" : process.arch;
+export const TEMPORAL_ARCHIVE = `temporal_cli_${TEMPORAL_VERSION}_${process.platform}_${ARCH}.tar.gz`;
 
 const execute = promisify(execFile);
 
@@ -29,8 +31,7 @@ export async function downloadTemporal(
   signal: AbortSignal,
   release: string = TEMPORAL_RELEASE,
 ): Promise<void> {
-  const arch = process.arch === "x64" ? "amd64" : process.arch;
-  const name = `temporal_cli_${TEMPORAL_VERSION}_${process.platform}_${arch}.tar.gz`;
+  const name = TEMPORAL_ARCHIVE;
   const sums = (await fetchBytes(`${release}/checksums.txt`, signal)).toString();
   const archive = await fetchBytes(`${release}/${name}`, signal);
   const sum = createHash("sha256").update(archive).digest("hex");

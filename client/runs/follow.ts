@@ -1,3 +1,4 @@
+import type { Logs } from "../../activities/logs.js";
 import { standingOf } from "../../activities/tasks.js";
 import type { Services } from "../../worker/services.js";
 import type { RecordedEvent, Stamp } from "../../workflows/contract/event.js";
@@ -41,6 +42,7 @@ export async function* follow(
     const isWanted = recorded.seq > after;
     const event = await hydrate(services.store, recorded, images && isWanted);
     account.add(recorded, event);
+    if (isWanted) log(services.logs, recorded);
     if (isWanted) yield event;
     // Asked only now, since the reader may have answered while it held the event.
     if (
@@ -54,6 +56,12 @@ export async function* follow(
   }
   const end = { ...last, seq: last.seq + 1 };
   if (next.value && end.seq > after) yield done(end, await resultOf(account, next.value));
+}
+
+function log({ loop, history }: Logs, { type, ...fields }: RecordedEvent): void {
+  const { runId, step, seq } = fields;
+  loop.info({ runId, step, seq }, type);
+  history.debug(fields, type);
 }
 
 function resultOf(account: Account, closing: Closing): Promise<RunResult> {

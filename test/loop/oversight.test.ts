@@ -1,0 +1,83 @@
+import { writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { Agent } from "../../client/index.js";
+import { startScene } from "../support/lumen.js";
+import { BLUE, clickOn, counted, counter, interrupting, playing } from "../support/pages.js";
+import { complete, delegate, tool, type, verdict, wait } from "../support/stand-in/index.js";
+
+const ASKS_BEFORE_CLICKS = `export const hooks = {
+  careful: (action) => (action.type === "click" ? { decision: "ask", reason: "It clicks" } : { decision: "allow" }),
+};`;
+
+test("a hook's ask waits with no worker alive, and one approval allows one thing", async () => {
+  const brain = playing(delegate("Click twice"), clickOn(BLUE), clickOn(BLUE), complete(), complete());
+  const { lumen, site, model, id, task } = await startScene({ routes: counter, brain });
+  await writeFile(join(lumen.dir, "config.mjs"), ASKS_BEFORE_CLICKS);
+  const config = ["--config", "config.mjs"];
+
+  const paused = await lumen.run(task("--hook", "careful", ...config));
+  expect(paused).toMatchObject({ code: 3, stdout: "" });
+  expect(paused.stderr).toMatch(new RegExp(`It clicks\n  click \\(\\d+, \\d+\\)\n.*lumen approve ${id}`));
+  expect((await lumen.run(["approve", id])).code).toBe(0);
+  expect((await lumen.run(["approve", id])).stderr).toContain("is not waiting");
+  expect(await lumen.run(["resume", id])).toMatchObject({ code: 2, stderr: expect.stringContaining('hook "careful"') });
+  expect(counted(site)).toEqual([]);
+
+  expect((await lumen.run(["resume", id, ...config])).code).toBe(3);
+  await lumen.run(["deny", id, "Once is enough"]);
+  expect((await lumen.run(["resume", id, ...config])).code).toBe(0);
+
+  expect(counted(site)).toEqual([1]);
+  expect(model.requests[3].latest).toContain("Once is enough");
+});
+
+test("the model's question pauses the run, and the answer reaches it", async () => {
+  const brain = playing(tool("ask_person", { question: "Which colour?" }), complete());
+  const { model, options } = await startScene({ brain });
+  const run = await Agent.start({ ...options, ask: true });
+
+  expect(await run.result()).toMatchObject({ status: "paused", pause: { reason: "question", action: { question: "Which colour?" } } });
+  await expect(run.approve()).rejects.toThrow("lumen answer");
+  await run.answer("Teal");
+
+  expect((await run.result()).status).toBe("success");
+  expect(model.requests[1].latest).toContain("Teal");
+});
+
+const onClicks = (decide) => ({ preActionHook: (action) => (action.type === "click" ? decide() : { decision: "allow" }) });
+
+test.each([
+  ["a hook that throws", onClicks(() => Promise.reject(new Error("Out of order"))), "Out of order"],
+  ["a hook that answers nonsense", onClicks(() => true), "neither allow"],
+  ["a policy without that action", { policy: { allowedActions: ["scroll"] } }, "does not allow click"],
+])("%s denies", async (_, guard, reason) => {
+  const { site, model, options } = await startScene({ routes: counter, brain: playing(clickOn(BLUE), complete()) });
+
+  const result = await Agent.run({ ...options, ...guard });
+
+  expect(counted(site)).toEqual([]);
+  expect(model.requests[1].latest).toContain(reason);
+  expect(result.history[0].actions).toMatchObject([{ outcome: "blocked" }]);
+});
+
+test("the cost limit counts delegates and verifiers, and survives a crash", async () => {
+  let command;
+  const aDollar = (moves) => ({ moves, usage: { outputTokens: 100_000 } });
+  const steps = playing(delegate("Part"), complete(), complete(), type("x"));
+  const spending = (view) => aDollar(view.purpose === "verdict" ? verdict(false, "Not yet") : steps(view));
+  const brain = interrupting(spending, (view) => view.purpose === "verdict", () => command.kill());
+  const { lumen, id, task } = await startScene({ brain });
+  await (command = lumen.start(task("--verify", "--max-cost", 3.5))).done;
+
+  const { code, json } = await lumen.run(["resume", id, "--json"]);
+
+  expect({ code, ...json }).toMatchObject({ code: 1, status: "budget", steps: 3 });
+  expect(json.costUsd).toBeCloseTo(4, 0);
+});
+
+test("the time limit cuts an action short", async () => {
+  const { lumen, options } = await startScene({ brain: () => wait(300) });
+  expect(await Agent.run({ ...options, timeout: "3s" })).toMatchObject({ status: "budget", error: { code: "TIMEOUT" } });
+  expect(lumen.chromes()).toEqual([]);
+});
