@@ -59,7 +59,7 @@ export async function createWorker(options: WorkerOptions = {}): Promise<SharedW
 
   const presence = acquireLock(join(locksDir(settings.home), `worker ${id}`));
   const over = new AbortController();
-  const tidying = keepTidy(services, host, tenancy, over.signal);
+  const tidying = keepTidy(services, host, tenancy, toolkit, over.signal);
   const stopped = poller.stopped.finally(async () => {
     over.abort();
     await Promise.all([tidying, toolkit.disconnect()]);

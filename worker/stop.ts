@@ -1,6 +1,7 @@
 import { readdir, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { killChromeIn } from "../activities/browser/hosts/local.js";
+import { foldersIn } from "../activities/browser/record.js";
 import { unlessMissing } from "../activities/errors.js";
 import { invalidOptions } from "../workflows/contract/error.js";
 import { acquireLock, locksDir } from "./lock.js";
@@ -11,7 +12,7 @@ import type { Settings } from "./settings.js";
 export async function stopEverything({
   home,
 }: Settings): Promise<{ server: boolean; browsers: number }> {
-  for (const name of await namesIn(locksDir(home))) {
+  for (const name of (await unlessMissing(readdir(locksDir(home)))) ?? []) {
     const lock = acquireLock(join(locksDir(home), name));
     // A worker would only start the server again.
     if (!lock)
@@ -20,14 +21,10 @@ export async function stopEverything({
       );
     lock.release();
   }
-  const browsers = await namesIn(join(home, "browsers"));
-  for (const name of browsers) {
-    await killChromeIn(join(home, "browsers", name));
-    await rm(join(home, "browsers", name), { recursive: true, force: true, maxRetries: 10 });
+  const browsers = await foldersIn(home);
+  for (const folder of browsers) {
+    await killChromeIn(folder);
+    await rm(folder, { recursive: true, force: true, maxRetries: 10 });
   }
   return { server: await stopServer(home), browsers: browsers.length };
-}
-
-async function namesIn(folder: string): Promise<string[]> {
-  return (await unlessMissing(readdir(folder))) ?? [];
 }

@@ -72,12 +72,19 @@ export class Browsers {
 
   async disconnect(): Promise<void> {
     const owners = new Set([...this.connected.keys(), ...this.turns.keys()]);
-    await Promise.all([...owners].map((owner) => this.inTurn(owner, () => this.drop(owner))));
+    await Promise.all([...owners].map((owner) => this.letGo(owner)));
+  }
+
+  letGo(owner: string): Promise<void> {
+    return this.inTurn(owner, () => this.drop(owner));
   }
 
   private async launch(run: RunContext, owner: string, signal: AbortSignal): Promise<Browser> {
     const { type } = run.settings.browser;
-    const dossier = await Dossier.create(folderOf(this.deps.home, owner), type);
+    const dossier = await Dossier.create(folderOf(this.deps.home, owner), type, {
+      run: { id: run.id, task: run.task },
+      owner,
+    });
     const place = { deps: this.deps, run, dossier };
     const access = await HOSTS[type].start(place, signal);
     await dossier.save();

@@ -24,6 +24,8 @@ export interface BrowserLayer {
   activities: Implementation<BrowserActivities>;
   /** Drops this process's connections and servers. The browsers run on, for another to adopt. */
   disconnect(): Promise<void>;
+  /** The same for one owner's browser. */
+  letGo(owner: string): Promise<void>;
 }
 
 export function createBrowserActivities(deps: Dependencies): BrowserLayer {
@@ -96,5 +98,9 @@ export function createBrowserActivities(deps: Dependencies): BrowserLayer {
     closeBrowser: async ({ run, owner }) => browsers.close(await deps.loadRun(run), owner),
   };
 
-  return { activities, disconnect: () => browsers.disconnect() };
+  return {
+    activities,
+    disconnect: () => browsers.disconnect(),
+    letGo: (owner) => browsers.letGo(owner),
+  };
 }

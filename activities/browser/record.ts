@@ -1,10 +1,10 @@
-import { mkdir, readFile } from "node:fs/promises";
+import { mkdir, readdir, readFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import { z } from "zod";
 import { Point } from "../../workflows/contract/action.js";
 import { BlobKey } from "../../workflows/contract/blob.js";
-import { Download } from "../../workflows/contract/browser.js";
+import { Download, Tenant } from "../../workflows/contract/browser.js";
 import { BrowserSettings } from "../../workflows/contract/task.js";
 import { unlessMissing } from "../errors.js";
 import { digest } from "../store/store.js";
@@ -20,6 +20,8 @@ export type News = z.infer<typeof News>;
 export const BrowserRecord = z.object({
   version: z.literal(1),
   id: z.string(),
+  /** Whose it is, for whoever finds it left behind. */
+  tenant: Tenant,
   type: BrowserSettings.shape.type,
   /** Keys the digest of the cookies. */
   salt: z.string().default(() => crypto.randomUUID()),
@@ -59,9 +61,13 @@ export class Dossier {
     readonly record: BrowserRecord,
   ) {}
 
-  static async create(folder: string, type: BrowserRecord["type"]): Promise<Dossier> {
+  static async create(
+    folder: string,
+    type: BrowserRecord["type"],
+    tenant: Tenant,
+  ): Promise<Dossier> {
     await mkdir(folder, { recursive: true, mode: 0o700 });
-    const record = BrowserRecord.parse({ version: 1, id: crypto.randomUUID(), type });
+    const record = BrowserRecord.parse({ version: 1, id: crypto.randomUUID(), tenant, type });
     const dossier = new Dossier(folder, record);
     await dossier.save();
     return dossier;
@@ -90,4 +96,15 @@ export class Dossier {
     this.saving = written;
     return written;
   }
+}
+
+/** The folder of each browser in this home. */
+export async function foldersIn(home: string): Promise<string[]> {
+  const root = resolve(home, "browsers");
+  return ((await unlessMissing(readdir(root))) ?? []).map((name) => join(root, name));
+}
+
+export async function tenantsIn(home: string): Promise<Tenant[]> {
+  const dossiers = await Promise.all((await foldersIn(home)).map(Dossier.read));
+  return dossiers.flatMap((dossier) => dossier?.record.tenant ?? []);
 }

@@ -5,10 +5,12 @@ const LONGEST_URL = 8000;
 /** `example.com` means https. A name or address of this machine, which seldom has a certificate, means http. */
 export function startUrlOf(text: string): string {
   const hasScheme = /^[a-z][a-z\d+.-]*:(?!\d+(\/|\?|#|$))/i.test(text);
-  const isLocal = /^([\w.-]*\blocalhost|[\d.]+|\[[\da-f:]+\])([:/?#]|$)/i.test(text);
+  const isLocal = /^([\w.-]*\blocalhost|\d+(\.\d+){3}|\[[\da-f:]+\])([:/?#]|$)/i.test(text);
   const full = hasScheme ? text : `${isLocal ? "http" : "https"}://${text}`;
   const url = URL.canParse(full) ? new URL(full) : undefined;
-  const isHost = hasScheme || isLocal || /^[^\s/.@][^\s/@]*[.:]\w/u.test(text);
+  // A lone word, a path or an email address would parse as a host too.
+  const isHost =
+    hasScheme || isLocal || /^[^\s/.@][^\s/@]*(\.[^\s/@]|:\d{2})[^\s/@]*([/?#]|$)/.test(text);
   if (url && isHost && /^https?:$/.test(url.protocol) && url.href.length <= LONGEST_URL)
     return url.href;
   throw invalidOptions(

@@ -11,9 +11,19 @@ const KEY = { ANTHROPIC_API_KEY: "sk-unused-key", ANTHROPIC_BASE_URL: "http://12
 test.each([
   ["no key", ["run", "x"], { ANTHROPIC_API_KEY: undefined }, /set ANTHROPIC_API_KEY/],
   ["no Chrome", ["run", "x"], { LUMEN_CHROME: "/no/chrome" }, /LUMEN_CHROME.*lumen setup/],
-  ["no Temporal CLI", ["run", "x"], { LUMEN_TEMPORAL: "/no/temporal" }, /LUMEN_TEMPORAL.*lumen setup/],
+  [
+    "no Temporal CLI",
+    ["run", "x"],
+    { LUMEN_TEMPORAL: "/no/temporal" },
+    /LUMEN_TEMPORAL.*lumen setup/,
+  ],
   ["a start URL that is none", ["run", "x", "--url", "not a url"], {}, /"not a url".*https:/],
-  ["an unknown flag", ["run", "x", "--maxsteps", "3"], {}, /--maxsteps.*--max-steps.*lumen run --help/],
+  [
+    "an unknown flag",
+    ["run", "x", "--maxsteps", "3"],
+    {},
+    /--maxsteps.*--max-steps.*lumen run --help/,
+  ],
   ["an unknown id", ["resume", "nope"], {}, /"nope".*lumen list/],
   ["--detach alone", ["run", "x", "--detach"], {}, /--task-queue/],
 ])("%s ends with one sentence, and starts nothing", async (_, args, env, message) => {
@@ -57,7 +67,10 @@ test.each([
 ])("the library refuses bad options, case %$", async (options, message) => {
   const { env } = await startLumen({ env: KEY });
   const run = Agent.run({ instruction: "x", ...options, env: { ...env, ...options.env } });
-  await expect(run).rejects.toMatchObject({ code: "INVALID_OPTIONS", message: expect.stringContaining(message) });
+  await expect(run).rejects.toMatchObject({
+    code: "INVALID_OPTIONS",
+    message: expect.stringContaining(message),
+  });
 });
 
 test.each([
@@ -68,5 +81,7 @@ test.each([
 ])("a malformed %s file is refused with the place of the fault", async (option, content, place) => {
   const { env, dir } = await startLumen({ env: KEY });
   await writeFile(join(dir, "given.json"), content);
-  await expect(Agent.run({ instruction: "x", env, [option]: join(dir, "given.json") })).rejects.toThrow(place);
+  await expect(
+    Agent.run({ instruction: "x", env, [option]: join(dir, "given.json") }),
+  ).rejects.toThrow(place);
 });

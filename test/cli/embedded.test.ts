@@ -10,17 +10,25 @@ test("first starts at once share one server, whose runs outlast `stop`", async (
   const { lumen, site } = await startScene({ brain: () => complete(), embedded: true });
   const ids = ["a", "b", "c"];
 
-  const runs = await Promise.all(ids.map((id) => lumen.run(["run", `Job ${id}`, "--id", id, "--url", site.url])));
+  const runs = await Promise.all(
+    ids.map((id) => lumen.run(["run", `Job ${id}`, "--id", id, "--url", site.url])),
+  );
 
   expect(runs.map(({ code }) => code)).toEqual([0, 0, 0]);
   expect(serverOf(lumen.home)).toHaveLength(1);
-  const { config } = await (await lumen.services()).client.workflowService.describeNamespace({ namespace: "default" });
+  const { config } = await (
+    await lumen.services()
+  ).client.workflowService.describeNamespace({ namespace: "default" });
   expect(Number(config.workflowExecutionRetentionTtl.seconds)).toBeGreaterThan(365 * 86_400);
 
   expect((await lumen.run(["stop"])).code).toBe(0);
   expect(processesWith(lumen.home)).toEqual([]);
   const { json } = await lumen.run(["list", "--status", "success", "--json"]);
-  expect(json.map(({ id, title }) => `${id}: ${title}`).toSorted()).toEqual(["a: Job a", "b: Job b", "c: Job c"]);
+  expect(json.map(({ id, title }) => `${id}: ${title}`).toSorted()).toEqual([
+    "a: Job a",
+    "b: Job b",
+    "c: Job c",
+  ]);
 });
 
 test("the demo needs no key, shows one order after its kill, and keeps its files private", async () => {
@@ -28,7 +36,10 @@ test("the demo needs no key, shows one order after its kill, and keeps its files
 
   const { code, stdout, stderr } = await lumen.run(["demo"]);
 
-  expect({ code, stdout }).toEqual({ code: 0, stdout: "The shop's ledger holds 1 order:\n  Demo Buyer, 1 Example Street\n" });
+  expect({ code, stdout }).toEqual({
+    code: 0,
+    stdout: "The shop's ledger holds 1 order:\n  Demo Buyer, 1 Example Street\n",
+  });
   expect(stderr).toMatch(/scripted stand-in[^]*SIGKILL[^]*unknown/);
   const paths = ["", ...(await readdir(lumen.home, { recursive: true }))];
   expect(paths.filter((path) => statSync(join(lumen.home, path)).mode & 0o077)).toEqual([]);

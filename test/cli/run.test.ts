@@ -2,7 +2,18 @@ import { readdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { startScene } from "../support/lumen.js";
-import { BLUE, clickOn, counted, counter, interrupting, isAboutToOrder, orders, playing, shop, shopper } from "../support/pages.js";
+import {
+  BLUE,
+  clickOn,
+  counted,
+  counter,
+  interrupting,
+  isAboutToOrder,
+  orders,
+  playing,
+  shop,
+  shopper,
+} from "../support/pages.js";
 import { click, complete } from "../support/stand-in/index.js";
 
 test("prints the result alone on stdout, runs an id once, and leaves nothing behind", async () => {
@@ -23,33 +34,58 @@ test("prints the result alone on stdout, runs an id once, and leaves nothing beh
   expect(orders(site)).toEqual(["lamp"]);
 
   const other = await lumen.run(["run", "Another job", "--id", id]);
-  expect(other).toMatchObject({ code: 2, stdout: "", stderr: expect.stringContaining("another task") });
+  expect(other).toMatchObject({
+    code: 2,
+    stdout: "",
+    stderr: expect.stringContaining("another task"),
+  });
 
   const shown = await lumen.run(["show", id]);
   expect(shown.stdout).toMatch(/2 {2}type "lamp"[^]*success: 4 steps[^]*Ordered a lamp/);
 });
 
 test("an action's error goes back to the model, and the rest of that reply is dropped", async () => {
-  const brain = playing(async (view) => [click({ x: 1400, y: 90 }), await clickOn(BLUE)(view)], complete("No luck\u001b[2J", { status: "failure" }));
+  const brain = playing(
+    async (view) => [click({ x: 1400, y: 90 }), await clickOn(BLUE)(view)],
+    complete("No luck\u001b[2J", { status: "failure" }),
+  );
   const { lumen, site, model, task } = await startScene({ routes: counter, brain });
 
   const { code, stdout } = await lumen.run(task());
 
   expect({ code, stdout }).toEqual({ code: 1, stdout: "No luck\ufffd[2J\n" });
-  expect(model.requests[1].latest).toMatch(/1280x720[^]*Not executed/);
+  expect(model.requests[1].latest).toMatch(/x must be 0 to 1279[^]*Not executed/);
   expect(counted(site)).toEqual([]);
 });
 
 test("a run that falls short is carried on from its transcript, with options from a file", async () => {
   const brain = (view) => (view.text.includes("That is enough") ? complete() : clickOn(BLUE)(view));
   const { lumen, site, model, id } = await startScene({ routes: counter, brain });
-  await writeFile(join(lumen.dir, "task.yaml"), `instruction: Count\nurl: ${site.url}\nmaxSteps: 9\n`);
+  await writeFile(
+    join(lumen.dir, "task.yaml"),
+    `instruction: Count\nurl: ${site.url}\nmaxSteps: 9\n`,
+  );
 
-  const short = await lumen.run(["run", "--file", "task.yaml", "--id", id, "--max-steps", 2, "--json"]);
+  const short = await lumen.run([
+    "run",
+    "--file",
+    "task.yaml",
+    "--id",
+    id,
+    "--max-steps",
+    2,
+    "--json",
+  ]);
   expect(short).toMatchObject({ code: 1, json: { status: "maxSteps", steps: 2 } });
   expect((await lumen.run(["resume", id, "--max-steps", 2])).stderr).toContain("has taken 2 steps");
 
-  const { code, json } = await lumen.run(["resume", id, "--instruction", "That is enough", "--json"]);
+  const { code, json } = await lumen.run([
+    "resume",
+    id,
+    "--instruction",
+    "That is enough",
+    "--json",
+  ]);
   expect({ code, status: json.status }).toEqual({ code: 0, status: "success" });
   expect(json.history.map(({ step }) => step)).toEqual([1, 2, 3]);
   expect(model.requests.at(-1).turn).toBe(2);
@@ -61,7 +97,11 @@ test("Ctrl-C pauses, and cancel then closes the browser with no worker and no ke
   const { lumen, site, id, task } = await startScene({ routes: shop(), brain });
   command = lumen.start(task());
 
-  expect(await command.done).toMatchObject({ code: 130, stdout: "", stderr: expect.stringContaining(`lumen resume ${id}`) });
+  expect(await command.done).toMatchObject({
+    code: 130,
+    stdout: "",
+    stderr: expect.stringContaining(`lumen resume ${id}`),
+  });
   expect((await lumen.run(["show", id, "--json"])).json.status).toBe("paused");
   expect(lumen.chromes()).toHaveLength(1);
 

@@ -12,13 +12,16 @@ async function serveRelease(sumOf) {
   await writeFile(join(dir, "temporal"), "#!/bin/sh\necho installed\n", { mode: 0o755 });
   const archive = execFileSync("tar", ["-cz", "temporal"], { cwd: dir });
   return startSite({
-    "/checksums.txt": (_, response) => void response.end(`${sumOf(archive)}  ${TEMPORAL_ARCHIVE}\n`),
+    "/checksums.txt": (_, response) =>
+      void response.end(`${sumOf(archive)}  ${TEMPORAL_ARCHIVE}\n`),
     [`/${TEMPORAL_ARCHIVE}`]: (_, response) => void response.end(archive),
   });
 }
 
 test("a downloaded Temporal CLI is installed when its checksum is right", async () => {
-  const { url } = await serveRelease((archive) => createHash("sha256").update(archive).digest("hex"));
+  const { url } = await serveRelease((archive) =>
+    createHash("sha256").update(archive).digest("hex"),
+  );
   const tools = await scratch();
   await downloadTemporal(tools, AbortSignal.timeout(30_000), url);
   expect(execFileSync(join(tools, "bin", "temporal")).toString()).toBe("installed\n");
@@ -28,6 +31,8 @@ test("a downloaded Temporal CLI is installed when its checksum is right", async 
 test("one whose checksum is wrong is not", async () => {
   const { url } = await serveRelease(() => "0".repeat(64));
   const tools = await scratch();
-  await expect(downloadTemporal(tools, AbortSignal.timeout(30_000), url)).rejects.toThrow("checksum");
+  await expect(downloadTemporal(tools, AbortSignal.timeout(30_000), url)).rejects.toThrow(
+    "checksum",
+  );
   expect(await readdir(tools)).toEqual([]);
 });

@@ -14,7 +14,7 @@ const TYPES = { ".html": "text/html", ".css": "text/css", ".js": "text/javascrip
 // Colours for the stand-in to see, and a report of the list as the app itself draws it.
 const ADDED = `<style>
   #new-todo { background: ${YELLOW} !important }
-  #todo-list label { background: ${BLUE} !important; margin-bottom: 4px }
+  #todo-list label { background: ${BLUE} !important; border-bottom: 6px solid white }
   #todo-list .toggle { background: ${GREEN} !important; height: 30px !important }
 </style><script>
   let version = 0;
@@ -28,10 +28,13 @@ async function serveApp(name) {
   const lists = [];
   const app = await listen(async (request, response) => {
     const [path, version] = request.url.split("?");
-    if (path === "/list") return void ((lists[version] = JSON.parse(await text(request))), response.end());
+    if (path === "/list")
+      return void ((lists[version] = JSON.parse(await text(request))), response.end());
     const file = join(PACKAGE_ROOT, "node_modules/todomvc/examples", name, path);
     const content = await readFile(file).catch(() => undefined);
-    response.writeHead(content ? 200 : 404, { "content-type": TYPES[extname(path)] ?? "image/png" });
+    response.writeHead(content ? 200 : 404, {
+      "content-type": TYPES[extname(path)] ?? "image/png",
+    });
     response.end(path.endsWith(".html") ? content.toString().replace("</body>", ADDED) : content);
   });
   onTestFinished(app.close);
@@ -43,8 +46,15 @@ test.each(["vanillajs", "backbone"])("enters, edits and completes items in %s", 
   const model = await startStandIn(
     "anthropic",
     playing(
-      async (view) => [click(await view.find(YELLOW)), type("buy milk\n"), type("walk teh dog"), key("Return")],
-      async (view) => doubleClick((await view.findAll(BLUE))[1]),
+      async (view) => [
+        click(await view.find(YELLOW)),
+        type("buy milk\n"),
+        type("walk teh dog"),
+        key("Return"),
+      ],
+      // The insides of letters are patches too, so it goes by the checkbox of the second row.
+      async (view) =>
+        doubleClick({ x: (await view.find(BLUE)).x, y: (await view.findAll(GREEN))[1].y }),
       [key("ctrl+a"), type("walk the dog"), key("Return")],
       async (view) => click((await view.findAll(GREEN))[0]),
       complete("Two items, one done"),

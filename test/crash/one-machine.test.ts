@@ -3,7 +3,15 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { processesWith, serverOf, signalAll } from "../support/command.js";
 import { startScene } from "../support/lumen.js";
-import { GREEN, interrupting, isAboutToOrder, orders, received, shop, shopper } from "../support/pages.js";
+import {
+  GREEN,
+  interrupting,
+  isAboutToOrder,
+  orders,
+  received,
+  shop,
+  shopper,
+} from "../support/pages.js";
 import { complete, delegate } from "../support/stand-in/index.js";
 
 const turnsAsked = (model) => model.requests.map(({ turn }) => turn);
@@ -17,7 +25,8 @@ test("killed in a model call: the form keeps its text, and only that call is rep
 
   const resumes = await Promise.all([lumen.run(["resume", id]), lumen.run(["resume", id])]);
 
-  for (const resumed of resumes) expect(resumed).toMatchObject({ code: 0, stdout: "Ordered a lamp\n" });
+  for (const resumed of resumes)
+    expect(resumed).toMatchObject({ code: 0, stdout: "Ordered a lamp\n" });
   expect(orders(site)).toEqual(["lamp"]);
   expect(turnsAsked(model)).toEqual([0, 1, 2, 2, 3]);
   expect(site.ledger.filter(({ path }) => path === "/form")).toHaveLength(1);
@@ -26,7 +35,10 @@ test("killed in a model call: the form keeps its text, and only that call is rep
 
 test("killed as the POST arrives: one order, and the model is told that the outcome is unknown", async () => {
   let command;
-  const { lumen, site, model, id, task } = await startScene({ routes: shop({ onOrder: () => command.kill() }), brain: shopper });
+  const { lumen, site, model, id, task } = await startScene({
+    routes: shop({ onOrder: () => command.kill() }),
+    brain: shopper,
+  });
   command = lumen.start(task());
   await command.done;
 
@@ -34,32 +46,45 @@ test("killed as the POST arrives: one order, and the model is told that the outc
 
   expect(code).toBe(0);
   expect(orders(site)).toEqual(["lamp"]);
-  expect(json.history[2].actions).toMatchObject([{ action: { type: "click" }, outcome: "unknown" }]);
+  expect(json.history[2].actions).toMatchObject([
+    { action: { type: "click" }, outcome: "unknown" },
+  ]);
   expect(model.requests[3].latest).toContain("The outcome is unknown");
   expect(turnsAsked(model)).toEqual([0, 1, 2, 3]);
 });
 
 test.each([
   ["Chrome", (lumen) => lumen.chromes()],
-  ["the tab", (lumen) => processesWith(lumen.home).filter(({ command }) => command.includes("--type=renderer"))],
-])("%s killed under a decision: it is not carried out, and the run goes on logged in", async (_, victims) => {
-  const brain = interrupting(shopper, isAboutToOrder, () => signalAll(victims(lumen)));
-  const { lumen, site, model, task } = await startScene({ routes: shop(), brain });
+  [
+    "the tab",
+    (lumen) =>
+      processesWith(lumen.home).filter(({ command }) => command.includes("--type=renderer")),
+  ],
+])(
+  "%s killed under a decision: it is not carried out, and the run goes on logged in",
+  async (_, victims) => {
+    const brain = interrupting(shopper, isAboutToOrder, () => signalAll(victims(lumen)));
+    const { lumen, site, model, task } = await startScene({ routes: shop(), brain });
 
-  expect((await lumen.run(task())).code).toBe(0);
+    expect((await lumen.run(task())).code).toBe(0);
 
-  expect(orders(site)).toEqual(["lamp"]);
-  expect(received(site, "/login")).toHaveLength(1);
-  expect(model.requests[3].latest).toMatch(/Unsaved input is gone[^]*after the checkpoint.*lamp/);
-  expect(processesWith(lumen.home)).toEqual([]);
-});
+    expect(orders(site)).toEqual(["lamp"]);
+    expect(received(site, "/login")).toHaveLength(1);
+    expect(model.requests[3].latest).toMatch(/Unsaved input is gone[^]*after the checkpoint.*lamp/);
+    expect(processesWith(lumen.home)).toEqual([]);
+  },
+);
 
 test("the server killed under a live run is started again, and so is everything after a power cut", async () => {
   let command;
   const powerCut = interrupting(shopper, isAboutToOrder, () => {
     signalAll([command.child, ...processesWith(lumen.home)]);
   });
-  const brain = interrupting(powerCut, (view) => view.turn === 1, () => signalAll(serverOf(lumen.home)));
+  const brain = interrupting(
+    powerCut,
+    (view) => view.turn === 1,
+    () => signalAll(serverOf(lumen.home)),
+  );
   const { lumen, site, id, task } = await startScene({ routes: shop(), brain, embedded: true });
   command = lumen.start(task());
   expect((await command.done).signal).toBe("SIGKILL");
@@ -77,7 +102,11 @@ async function delegating(view) {
 
 test("killed in a delegate, and again while recovering: both go on", async () => {
   let command;
-  const again = interrupting(delegating, () => command.child.spawnargs.includes("resume"), () => command.kill());
+  const again = interrupting(
+    delegating,
+    () => command.child.spawnargs.includes("resume"),
+    () => command.kill(),
+  );
   const brain = interrupting(again, isAboutToOrder, () => command.kill());
   const { lumen, site, id, task } = await startScene({ routes: shop(), brain });
   await (command = lumen.start(task())).done;
@@ -110,7 +139,10 @@ test("a store that cannot be written pauses the run with the cause", async () =>
   });
   const { lumen, site, id, task } = await startScene({ routes: shop(), brain });
 
-  expect(await lumen.run(task())).toMatchObject({ code: 3, stderr: expect.stringContaining("Cannot write to the store") });
+  expect(await lumen.run(task())).toMatchObject({
+    code: 3,
+    stderr: expect.stringContaining("Cannot write to the store"),
+  });
   await rm(blobs());
   await rename(`${blobs()}.away`, blobs());
 
@@ -120,5 +152,8 @@ test("a store that cannot be written pauses the run with the cause", async () =>
 
 test("only a browser that cannot be had gives BROWSER_DISCONNECTED", async () => {
   const { lumen, task } = await startScene({ brain: shopper, env: { LUMEN_CHROME: "/bin/false" } });
-  expect(await lumen.run(task("--json"))).toMatchObject({ code: 1, json: { error: { code: "BROWSER_DISCONNECTED" } } });
+  expect(await lumen.run(task("--json"))).toMatchObject({
+    code: 1,
+    json: { error: { code: "BROWSER_DISCONNECTED" } },
+  });
 });

@@ -5,11 +5,28 @@ import { Agent } from "../../client/index.js";
 import { PACKAGE_ROOT } from "../../worker/package.js";
 import { collect } from "../support/history.js";
 import { startScene } from "../support/lumen.js";
-import { BLUE, clickOn, counted, counter, interrupting, isAboutToOrder, orders, playing, received, shop, shopper } from "../support/pages.js";
+import {
+  BLUE,
+  clickOn,
+  counted,
+  counter,
+  interrupting,
+  isAboutToOrder,
+  orders,
+  playing,
+  received,
+  shop,
+  shopper,
+} from "../support/pages.js";
 import { complete, writeState } from "../support/stand-in/index.js";
 
 test("a session's runs share browser, transcript and state", async () => {
-  const brain = playing(async (view) => [await clickOn(BLUE)(view), writeState({ n: 1 })], complete("One"), clickOn(BLUE), complete("Two"));
+  const brain = playing(
+    async (view) => [await clickOn(BLUE)(view), writeState({ n: 1 })],
+    complete("One"),
+    clickOn(BLUE),
+    complete("Two"),
+  );
   const { lumen, site, model, id } = await startScene({ routes: counter, brain });
   {
     await using agent = new Agent({ id, env: lumen.env });
@@ -20,11 +37,21 @@ test("a session's runs share browser, transcript and state", async () => {
     const step = ["step_start", "screenshot", "action", "action_result"];
     expect(events.map(({ type }) => type)).toEqual([...step, ...step, "done"]);
     expect(Buffer.from(events[1].imageBase64, "base64").toString("latin1", 1, 4)).toBe("PNG");
-    expect(events.at(-1).result).toMatchObject({ id: `${id}/2`, result: "Two", steps: 2, agentState: { n: 1 } });
-    await expect.poll(() => Agent.list({ env: lumen.env, status: "idle" })).toContainEqual(expect.objectContaining({ id, kind: "session" }));
+    expect(events.at(-1).result).toMatchObject({
+      id: `${id}/2`,
+      result: "Two",
+      steps: 2,
+      agentState: { n: 1 },
+    });
+    await expect
+      .poll(() => Agent.list({ env: lumen.env, status: "idle" }))
+      .toContainEqual(expect.objectContaining({ id, kind: "session" }));
   }
   expect(counted(site)).toEqual([1, 2]);
-  expect(model.requests[2]).toMatchObject({ turn: 2, latest: expect.stringContaining("Count again") });
+  expect(model.requests[2]).toMatchObject({
+    turn: 2,
+    latest: expect.stringContaining("Count again"),
+  });
   expect(lumen.chromes()).toEqual([]);
 });
 
@@ -58,15 +85,23 @@ test("a session goes on in a new process, never without its hook, and opens agai
 
 test("an abort cancels the run, also in the middle of a model call", async () => {
   const controller = new AbortController();
-  const { lumen, options } = await startScene({ brain: () => new Promise(() => controller.abort()) });
+  const { lumen, options } = await startScene({
+    brain: () => new Promise(() => controller.abort()),
+  });
 
-  expect(await Agent.run({ ...options, signal: controller.signal })).toMatchObject({ status: "cancelled", steps: 1 });
+  expect(await Agent.run({ ...options, signal: controller.signal })).toMatchObject({
+    status: "cancelled",
+    steps: 1,
+  });
   expect(lumen.chromes()).toEqual([]);
 });
 
 test("a browser that cannot be had is thrown", async () => {
   const { options } = await startScene({ brain: shopper, env: { LUMEN_CHROME: "/bin/false" } });
-  await expect(Agent.run(options)).rejects.toMatchObject({ name: "LumenError", code: "BROWSER_DISCONNECTED" });
+  await expect(Agent.run(options)).rejects.toMatchObject({
+    name: "LumenError",
+    code: "BROWSER_DISCONNECTED",
+  });
 });
 
 test("a logger hears every surface, or only those that are switched on, and no key", async () => {
@@ -75,11 +110,25 @@ test("a logger hears every surface, or only those that are switched on, and no k
   async function surfacesLogged(more) {
     const lines = [];
     const write = (fields, message) => lines.push({ ...fields, message });
-    await Agent.run({ ...options, id: undefined, logger: { debug: write, info: write, warn: write, error: write }, ...more });
+    await Agent.run({
+      ...options,
+      id: undefined,
+      logger: { debug: write, info: write, warn: write, error: write },
+      ...more,
+    });
     expect(JSON.stringify(lines)).not.toContain(model.env.ANTHROPIC_API_KEY);
     return [...new Set(lines.map(({ surface }) => surface))].toSorted();
   }
 
-  expect(await surfacesLogged({})).toEqual(["actions", "adapter", "browser", "cdp", "history", "loop"]);
-  expect(await surfacesLogged({ verbose: false, env: { ...options.env, LUMEN_LOG_LOOP: "1" } })).toEqual(["loop"]);
+  expect(await surfacesLogged({})).toEqual([
+    "actions",
+    "adapter",
+    "browser",
+    "cdp",
+    "history",
+    "loop",
+  ]);
+  expect(
+    await surfacesLogged({ verbose: false, env: { ...options.env, LUMEN_LOG_LOOP: "1" } }),
+  ).toEqual(["loop"]);
 });

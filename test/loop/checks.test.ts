@@ -8,7 +8,14 @@ test("a hook that hangs denies", async () => {
   const dependencies = dependenciesIn(await scratch());
   const { store } = dependencies;
   const image = await store.put("run", "pixels");
-  const seen = { image, mediaType: "image/png", viewport: { width: 800, height: 600 }, url: "", tabs: [], notes: [] };
+  const seen = {
+    image,
+    mediaType: "image/png",
+    viewport: { width: 800, height: 600 },
+    url: "",
+    tabs: [],
+    notes: [],
+  };
   const request = {
     run: await storeRun(store, { hook: "slow" }),
     action: await store.putJson("run", { type: "screenshot" }),
@@ -18,7 +25,10 @@ test("a hook that hangs denies", async () => {
   const slow = () => new Promise(() => vi.advanceTimersByTimeAsync(30_000));
   vi.useFakeTimers({ toFake: ["setTimeout"] });
 
-  const answer = await createCheckActivities(dependencies, { hooks: { slow } }).askHook(request, attempt());
+  const answer = await createCheckActivities(dependencies, { hooks: { slow } }).askHook(
+    request,
+    attempt(),
+  );
 
   expect(answer).toEqual({ decision: "deny", reason: "The hook failed: no answer in 30 seconds" });
 });

@@ -11,33 +11,56 @@ const routes = { "/": link(BLUE, "/done"), "/done": patch(GREEN) };
 test.each([
   ["a model", new ModelVerifier(), "Nothing is green"],
   ["a URL gate", new UrlMatchesGate(/\/DONE$/i), "does not match"],
-  ["a custom gate", new CustomGate(({ url }) => url.endsWith("/done"), "Go on to the end"), "Go on to the end"],
-])("%s rejects an early claim with its reason, and accepts a true one", async (_, verifier, reason) => {
-  const steps = playing(complete("Too early"), async (view) => [await clickOn(BLUE)(view), complete("There")]);
-  const brain = async (view) => (view.purpose === "verdict" ? verdict(Boolean(await view.find(GREEN)), "Nothing is green") : steps(view));
-  const { model, options } = await startScene({ routes, brain });
+  [
+    "a custom gate",
+    new CustomGate(({ url }) => url.endsWith("/done"), "Go on to the end"),
+    "Go on to the end",
+  ],
+])(
+  "%s rejects an early claim with its reason, and accepts a true one",
+  async (_, verifier, reason) => {
+    const steps = playing(complete("Too early"), async (view) => [
+      await clickOn(BLUE)(view),
+      complete("There"),
+    ]);
+    const brain = async (view) =>
+      view.purpose === "verdict"
+        ? verdict(Boolean(await view.find(GREEN)), "Nothing is green")
+        : steps(view);
+    const { model, options } = await startScene({ routes, brain });
 
-  const run = await Agent.start({ ...options, verifier });
+    const run = await Agent.start({ ...options, verifier });
 
-  expect(await run.result()).toMatchObject({ status: "success", result: "There", steps: 2 });
-  expect(ofType(await collect(run.events()), "termination_rejected")).toMatchObject([{ reason: expect.stringContaining(reason) }]);
-  expect(model.requests.findLast(({ purpose }) => purpose === "step").latest).toContain(reason);
-});
+    expect(await run.result()).toMatchObject({ status: "success", result: "There", steps: 2 });
+    expect(ofType(await collect(run.events()), "termination_rejected")).toMatchObject([
+      { reason: expect.stringContaining(reason) },
+    ]);
+    expect(model.requests.findLast(({ purpose }) => purpose === "step").latest).toContain(reason);
+  },
+);
 
 test.each([
   ["answers nonsense", new ModelVerifier()],
   ["throws", new CustomGate(() => Promise.reject(new Error("Broken")))],
   ["returns nothing", new CustomGate(() => undefined)],
 ])("a verifier that %s is never a pass", async (_, verifier) => {
-  const { options } = await startScene({ brain: (view) => (view.purpose === "verdict" ? prose("Sure, why not") : complete()) });
+  const { options } = await startScene({
+    brain: (view) => (view.purpose === "verdict" ? prose("Sure, why not") : complete()),
+  });
   expect((await Agent.run({ ...options, verifier, maxSteps: 2 })).status).toBe("maxSteps");
 });
 
 test("output that fails the schema goes back with the errors", async () => {
-  const brain = playing(complete("Found", { output: { price: "cheap" } }), complete("Found", { output: { price: 49 } }));
+  const brain = playing(
+    complete("Found", { output: { price: "cheap" } }),
+    complete("Found", { output: { price: 49 } }),
+  );
   const { model, options } = await startScene({ brain });
 
-  const result = await Agent.run({ ...options, schema: z.object({ price: z.number(), currency: z.string().default("USD") }) });
+  const result = await Agent.run({
+    ...options,
+    schema: z.object({ price: z.number(), currency: z.string().default("USD") }),
+  });
 
   expect(model.requests[1].latest).toContain("output/price must be number");
   expect(result.output).toEqual({ price: 49, currency: "USD" });

@@ -15,10 +15,18 @@ test("100 steps continue as new, lose no event, and leave no image, prose or key
   });
   const { lumen, site, model, id, options } = await startScene({ routes: counter, brain });
 
-  const run = await Agent.start({ ...options, maxSteps: 100, initialState: { kept: "throughout" } });
+  const run = await Agent.start({
+    ...options,
+    maxSteps: 100,
+    initialState: { kept: "throughout" },
+  });
   const result = await run.result();
 
-  expect(result).toMatchObject({ status: "success", steps: 100, agentState: { kept: "throughout" } });
+  expect(result).toMatchObject({
+    status: "success",
+    steps: 100,
+    agentState: { kept: "throughout" },
+  });
   expect(counted(site)).toEqual(range(99));
   expect(model.requests.map(({ purpose }) => purpose)).toEqual(Array(100).fill("step"));
   expect(model.requests.at(-1).latest).toContain("throughout");

@@ -11,17 +11,28 @@ const ASKS_BEFORE_CLICKS = `export const hooks = {
 };`;
 
 test("a hook's ask waits with no worker alive, and one approval allows one thing", async () => {
-  const brain = playing(delegate("Click twice"), clickOn(BLUE), clickOn(BLUE), complete(), complete());
+  const brain = playing(
+    delegate("Click twice"),
+    clickOn(BLUE),
+    clickOn(BLUE),
+    complete(),
+    complete(),
+  );
   const { lumen, site, model, id, task } = await startScene({ routes: counter, brain });
   await writeFile(join(lumen.dir, "config.mjs"), ASKS_BEFORE_CLICKS);
   const config = ["--config", "config.mjs"];
 
   const paused = await lumen.run(task("--hook", "careful", ...config));
   expect(paused).toMatchObject({ code: 3, stdout: "" });
-  expect(paused.stderr).toMatch(new RegExp(`It clicks\n  click \\(\\d+, \\d+\\)\n.*lumen approve ${id}`));
+  expect(paused.stderr).toMatch(
+    new RegExp(`It clicks\n  click \\(\\d+, \\d+\\)\n.*lumen approve ${id}`),
+  );
   expect((await lumen.run(["approve", id])).code).toBe(0);
   expect((await lumen.run(["approve", id])).stderr).toContain("is not waiting");
-  expect(await lumen.run(["resume", id])).toMatchObject({ code: 2, stderr: expect.stringContaining('hook "careful"') });
+  expect(await lumen.run(["resume", id])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('hook "careful"'),
+  });
   expect(counted(site)).toEqual([]);
 
   expect((await lumen.run(["resume", id, ...config])).code).toBe(3);
@@ -37,7 +48,10 @@ test("the model's question pauses the run, and the answer reaches it", async () 
   const { model, options } = await startScene({ brain });
   const run = await Agent.start({ ...options, ask: true });
 
-  expect(await run.result()).toMatchObject({ status: "paused", pause: { reason: "question", action: { question: "Which colour?" } } });
+  expect(await run.result()).toMatchObject({
+    status: "paused",
+    pause: { reason: "question", action: { question: "Which colour?" } },
+  });
   await expect(run.approve()).rejects.toThrow("lumen answer");
   await run.answer("Teal");
 
@@ -45,14 +59,23 @@ test("the model's question pauses the run, and the answer reaches it", async () 
   expect(model.requests[1].latest).toContain("Teal");
 });
 
-const onClicks = (decide) => ({ preActionHook: (action) => (action.type === "click" ? decide() : { decision: "allow" }) });
+const onClicks = (decide) => ({
+  preActionHook: (action) => (action.type === "click" ? decide() : { decision: "allow" }),
+});
 
 test.each([
   ["a hook that throws", onClicks(() => Promise.reject(new Error("Out of order"))), "Out of order"],
   ["a hook that answers nonsense", onClicks(() => true), "neither allow"],
-  ["a policy without that action", { policy: { allowedActions: ["scroll"] } }, "does not allow click"],
+  [
+    "a policy without that action",
+    { policy: { allowedActions: ["scroll"] } },
+    "does not allow click",
+  ],
 ])("%s denies", async (_, guard, reason) => {
-  const { site, model, options } = await startScene({ routes: counter, brain: playing(clickOn(BLUE), complete()) });
+  const { site, model, options } = await startScene({
+    routes: counter,
+    brain: playing(clickOn(BLUE), complete()),
+  });
 
   const result = await Agent.run({ ...options, ...guard });
 
@@ -65,8 +88,13 @@ test("the cost limit counts delegates and verifiers, and survives a crash", asyn
   let command;
   const aDollar = (moves) => ({ moves, usage: { outputTokens: 100_000 } });
   const steps = playing(delegate("Part"), complete(), complete(), type("x"));
-  const spending = (view) => aDollar(view.purpose === "verdict" ? verdict(false, "Not yet") : steps(view));
-  const brain = interrupting(spending, (view) => view.purpose === "verdict", () => command.kill());
+  const spending = (view) =>
+    aDollar(view.purpose === "verdict" ? verdict(false, "Not yet") : steps(view));
+  const brain = interrupting(
+    spending,
+    (view) => view.purpose === "verdict",
+    () => command.kill(),
+  );
   const { lumen, id, task } = await startScene({ brain });
   await (command = lumen.start(task("--verify", "--max-cost", 3.5))).done;
 
@@ -78,6 +106,9 @@ test("the cost limit counts delegates and verifiers, and survives a crash", asyn
 
 test("the time limit cuts an action short", async () => {
   const { lumen, options } = await startScene({ brain: () => wait(300) });
-  expect(await Agent.run({ ...options, timeout: "3s" })).toMatchObject({ status: "budget", error: { code: "TIMEOUT" } });
+  expect(await Agent.run({ ...options, timeout: "3s" })).toMatchObject({
+    status: "budget",
+    error: { code: "TIMEOUT" },
+  });
   expect(lumen.chromes()).toEqual([]);
 });

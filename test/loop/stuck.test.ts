@@ -2,21 +2,33 @@ import { expect, test } from "vitest";
 import { Agent } from "../../client/index.js";
 import { collect, ofType } from "../support/history.js";
 import { startScene } from "../support/lumen.js";
-import { BLUE, button, clickOn, GREEN, link, patch, PURPLE, received, RED } from "../support/pages.js";
+import {
+  BLUE,
+  button,
+  clickOn,
+  GREEN,
+  link,
+  patch,
+  PURPLE,
+  received,
+  RED,
+} from "../support/pages.js";
 import { click, complete } from "../support/stand-in/index.js";
 
 const CLOCK = `<h1 id="clock"></h1><script>setInterval(() => (clock.textContent = (performance.now() / 1000).toFixed(1)), 100)</script>`;
 const SPINNER = `<style>@keyframes spin { to { rotate: 1turn } }</style>
   <div style="margin:40px;width:40px;height:40px;border:6px solid #ccc;border-top-color:black;border-radius:50%;animation:spin .9s linear infinite"></div>`;
 
-const untilNudged = (brain) => (view) => (view.latest.includes("stuck") ? complete("Gave up", { status: "failure" }) : brain(view));
+const untilNudged = (brain) => (view) =>
+  view.latest.includes("stuck") ? complete("Gave up", { status: "failure" }) : brain(view);
 
 test("a dead button is met with nudges, a rollback that repeats no POST, and an end", async () => {
   const routes = {
     "/": `<form method="post" action="/dead-end">${button(RED)}</form>`,
     "POST /dead-end": button(BLUE),
   };
-  const brain = async (view) => click((view.turn === 0 ? await view.find(RED) : await view.find(BLUE)) ?? { x: 900, y: 600 });
+  const brain = async (view) =>
+    click((view.turn === 0 ? await view.find(RED) : await view.find(BLUE)) ?? { x: 900, y: 600 });
   const { site, model, options } = await startScene({ routes, brain });
 
   const run = await Agent.start(options);
@@ -35,7 +47,10 @@ test.each([
   ["a ticking clock", CLOCK],
   ["a spinner", SPINNER],
 ])("%s beside a dead button is no progress", async (_, restless) => {
-  const { options } = await startScene({ routes: { "/": button(BLUE) + restless }, brain: untilNudged(clickOn(BLUE)) });
+  const { options } = await startScene({
+    routes: { "/": button(BLUE) + restless },
+    brain: untilNudged(clickOn(BLUE)),
+  });
   expect(await Agent.run({ ...options, maxSteps: 10 })).toMatchObject({ result: "Gave up" });
 });
 
@@ -45,6 +60,8 @@ test("going back and forth between two pages is no progress", async () => {
 
   const run = await Agent.start(options);
 
-  expect(ofType(await collect(run.events()), "stuck")).toMatchObject([{ level: 5, pattern: "repeat", step: 7 }]);
+  expect(ofType(await collect(run.events()), "stuck")).toMatchObject([
+    { level: 5, pattern: "repeat", step: 7 },
+  ]);
   await run.result();
 });

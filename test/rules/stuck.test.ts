@@ -1,7 +1,13 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { nudgeFor } from "../../workflows/rules/nudges.js";
-import { afterMove, afterScreen, NO_RUT, patternOf, shouldWatch } from "../../workflows/rules/stuck.js";
+import {
+  afterMove,
+  afterScreen,
+  NO_RUT,
+  patternOf,
+  shouldWatch,
+} from "../../workflows/rules/stuck.js";
 
 const SEEDED = { seed: 1, numRuns: 300 };
 const step = fc.record({
@@ -48,7 +54,9 @@ test.each([
 });
 
 test("only levels 5, 8, 12 and 16 escalate", () => {
-  expect(times(20, (level) => level).filter((level) => nudgeFor(level, "repeat"))).toEqual([5, 8, 12, 16]);
+  expect(times(20, (level) => level).filter((level) => nudgeFor(level, "repeat"))).toEqual([
+    5, 8, 12, 16,
+  ]);
 });
 
 test("progress is watched ever more rarely, and large changes never", () => {

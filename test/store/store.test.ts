@@ -14,7 +14,12 @@ const [OLD, NEW] = [randomBytes(32).toString("hex"), randomBytes(32).toString("b
 const open = (dir, keys) => new Store(folderBackend(dir), Keyring.parse(keys));
 
 test.each([
-  ["a plain blob with a changed byte", undefined, (bytes) => Buffer.concat([bytes.subarray(0, -1), Buffer.from("!")]), "damaged"],
+  [
+    "a plain blob with a changed byte",
+    undefined,
+    (bytes) => Buffer.concat([bytes.subarray(0, -1), Buffer.from("!")]),
+    "damaged",
+  ],
   ["a sealed blob cut short", OLD, (bytes) => bytes.subarray(0, -1), "damaged"],
   ["an emptied blob", undefined, () => "", "damaged"],
   ["a blob of a newer format", undefined, (bytes) => bytes.fill(2, 3, 4), "upgrade lumen-durable"],
@@ -27,7 +32,10 @@ test.each([
 
 test("a blob is sealed with the first key, and opens under a later list that still has it", async () => {
   const dir = await scratch();
-  const [plain, sealed] = [await open(dir).put("run", "early"), await open(dir, OLD).put("run", "a login")];
+  const [plain, sealed] = [
+    await open(dir).put("run", "early"),
+    await open(dir, OLD).put("run", "a login"),
+  ];
 
   expect(await readFile(join(dir, sealed), "latin1")).not.toContain("a login");
   expect(await open(dir, `${NEW},${OLD}`).getText(sealed)).toBe("a login");
@@ -38,7 +46,10 @@ test("a blob is sealed with the first key, and opens under a later list that sti
 
 test("a payload comes back from its encryption as it was", async () => {
   const codec = encryptionCodec(Keyring.parse(OLD));
-  const payload = { metadata: { encoding: Buffer.from("json/plain") }, data: Buffer.from('"words"') };
+  const payload = {
+    metadata: { encoding: Buffer.from("json/plain") },
+    data: Buffer.from('"words"'),
+  };
   const [sealed] = await codec.encode([payload]);
   expect(Buffer.from(sealed.data).toString()).not.toContain("words");
   expect(await codec.decode([sealed, payload])).toEqual([payload, payload]);

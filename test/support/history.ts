@@ -1,6 +1,7 @@
 /** Every execution of a workflow id, oldest first, each with its whole history. */
 export async function historiesOf(client, id) {
-  let { firstRunId: runId } = (await client.workflow.getHandle(id).describe()).raw.workflowExecutionInfo;
+  let { firstRunId: runId } = (await client.workflow.getHandle(id).describe()).raw
+    .workflowExecutionInfo;
   const histories = [];
   while (runId) {
     const history = await client.workflow.getHandle(id, runId).fetchHistory();

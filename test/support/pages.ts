@@ -7,9 +7,11 @@ export const BLUE = "#2563eb";
 export const YELLOW = "#fde047";
 export const PURPLE = "#9333ea";
 
-export const box = (color) => `display:block;width:300px;height:60px;margin:20px;border:0;background:${color}`;
+export const box = (color) =>
+  `display:block;width:300px;height:60px;margin:20px;border:0;background:${color}`;
 export const patch = (color) => `<div style="${box(color)}"></div>`;
-export const button = (color, onclick = "") => `<button style="${box(color)}" onclick="${onclick}"></button>`;
+export const button = (color, onclick = "") =>
+  `<button style="${box(color)}" onclick="${onclick}"></button>`;
 export const link = (color, href) => `<a style="${box(color)}" href="${href}"></a>`;
 
 export function redirect(response, location, headers = {}) {
@@ -22,7 +24,8 @@ export const counter = {
   "/count": "",
 };
 
-export const counted = (site) => site.ledger.filter(({ path }) => path === "/count").map(({ query }) => Number(query.n));
+export const counted = (site) =>
+  site.ledger.filter(({ path }) => path === "/count").map(({ query }) => Number(query.n));
 
 /**
  * A login (red), then a form with a field (yellow while empty) and an order button (blue), then a
@@ -30,10 +33,12 @@ export const counted = (site) => site.ledger.filter(({ path }) => path === "/cou
  */
 export function shop({ onOrder = () => {} } = {}) {
   const login = `<form method="post" action="/login">${button(RED)}</form>`;
-  const guarded = (page) => (entry, response) => (entry.headers.cookie?.includes("user=1") ? page(entry, response) : login);
+  const guarded = (page) => (entry, response) =>
+    entry.headers.cookie?.includes("user=1") ? page(entry, response) : login;
   return {
     "/": guarded(() => link(PURPLE, "/form")),
-    "POST /login": (_, response) => redirect(response, "/form", { "set-cookie": "user=1; HttpOnly" }),
+    "POST /login": (_, response) =>
+      redirect(response, "/form", { "set-cookie": "user=1; HttpOnly" }),
     "/form": guarded(
       () => `<style>input:placeholder-shown { background: ${YELLOW} !important }</style>
         <form method="post" action="/orders" autocomplete="off">
