@@ -39,15 +39,18 @@ export async function startPolling(
       Worker.create({ ...optionsFor(services, queue, activities), connection }),
     ),
   );
-  const stopping = new AbortController();
-  const supervision = services.server.isEmbedded && superviseServer(services, stopping.signal);
   const stopWorkers = (): void => {
     for (const worker of workers) if (worker.getState() === "RUNNING") worker.shutdown();
   };
-  const runs = workers.map((worker) => worker.run().finally(stopWorkers));
-  const stopped = Promise.allSettled(runs).then(async () => {
-    stopping.abort();
-    await Promise.all([supervision, connection.close(), ...runs]);
+  // Whichever part ends first, by a fault or by `stop`, takes the others with it.
+  const over = new AbortController();
+  const parts = [
+    ...workers.map((worker) => worker.run()),
+    ...(services.server.isEmbedded ? [superviseServer(services, over.signal)] : []),
+  ].map((part) => part.finally(() => (stopWorkers(), over.abort())));
+  const stopped = Promise.allSettled(parts).then(async () => {
+    await connection.close();
+    await Promise.all(parts);
   });
   return { stopped, stop: () => (stopWorkers(), stopped) };
 }

@@ -6,6 +6,7 @@ import {
   continueAsNew,
   isCancellation,
   setHandler,
+  TemporalFailure,
   workflowInfo,
 } from "@temporalio/workflow";
 import type { Listing } from "./contract/listing.js";
@@ -25,24 +26,14 @@ export async function lumenSession(session: SessionState): Promise<SessionState>
   if (session.last) publishSession(session, session.last.assignment, "running");
 
   setHandler(closeSignal, () => void (closing = true));
-  setHandler(
-    startRunUpdate,
-    async (assignment) => {
-      const started = startRun(session, assignment);
-      running = started.then(async (child) => {
-        const { assignment: ended, state } = await child.result();
-        session.last = { assignment: ended, state };
-        publishSession(session, ended, "running");
-        running = undefined;
-      });
-      return (await started).workflowId;
-    },
-    {
-      validator: (_assignment) => {
-        if (running || closing) throw ApplicationFailure.nonRetryable("The session is busy.");
-      },
-    },
-  );
+  setHandler(startRunUpdate, async (assignment) => {
+    // A client learns that a run has ended a moment before its session does.
+    while (running) await running;
+    if (closing) throw ApplicationFailure.nonRetryable("The session is closing.");
+    const started = startRun(session, assignment);
+    running = keepOutcome(session, started).finally(() => (running = undefined));
+    return (await started).workflowId;
+  });
 
   try {
     await condition(
@@ -74,6 +65,17 @@ function startRun(session: SessionState, assignment: Assignment): Promise<ChildR
     state,
     borrowsBrowser: true,
   });
+}
+
+async function keepOutcome(session: SessionState, started: Promise<ChildRun>): Promise<void> {
+  try {
+    const { assignment, state } = await (await started).result();
+    session.last = { assignment, state };
+    publishSession(session, assignment, "running");
+  } catch (error) {
+    // A run that was terminated in Temporal leaves the session as the run before it did.
+    if (!(error instanceof TemporalFailure)) throw error;
+  }
 }
 
 async function closeBrowser({ last }: SessionState): Promise<void> {

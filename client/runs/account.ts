@@ -13,7 +13,7 @@ import type { RunResult, Step, StreamEvent } from "./types.js";
 /** Builds a run's result from its events. */
 export class Account {
   private readonly steps: Step[] = [];
-  private readonly downloads: Download[] = [];
+  private readonly downloads = new Map<string, Download>();
   /** The step that each run is at: a parent's goes on after its delegate's. */
   private readonly current = new Map<string, Step>();
   private known: Omit<Standing, "ending"> = {
@@ -31,7 +31,10 @@ export class Account {
       this.known.written = recorded.written;
     if (recorded.type === "state_written" && recorded.runId === this.id)
       this.known.written = recorded.action;
-    if (event.type === "screenshot") this.downloads.push(...(event.downloads ?? []));
+    for (const download of (event.type === "screenshot" && event.downloads) || []) {
+      // A screenshot that is taken again tells its news again.
+      this.downloads.set(JSON.stringify(download), download);
+    }
     if (event.type === "step_start") {
       const step = { step: event.step, runId: event.runId, url: event.url, actions: [] };
       this.steps.push(step);
@@ -48,7 +51,9 @@ export class Account {
     return {
       ...(await conclude(store, this.id, { ...this.known, ...standing })),
       history: this.steps,
-      downloads: await Promise.all(this.downloads.map((download) => this.onThisMachine(download))),
+      downloads: await Promise.all(
+        [...this.downloads.values()].map((download) => this.onThisMachine(download)),
+      ),
       pause: pause && (await pauseDetails(store, pause)),
     };
   }

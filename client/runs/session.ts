@@ -43,7 +43,7 @@ async function open(
 ): Promise<Located> {
   const found = await find(services, id);
   if (found && found.kind !== "session") throw idInUse(id);
-  if (found?.isOpen) return found;
+  if (found?.isOpen) return checkIdle(services, found).then(() => found);
   const input: SessionState = found
     ? await services.client.workflow.getHandle(id).result()
     : { runs: 0 };
@@ -73,11 +73,16 @@ async function startRun(
     return await locate(services, await abortably(client, signal, update));
   } catch (error) {
     if (!(error instanceof WorkflowUpdateFailedError)) throw error;
-    throw new LumenError(
-      "ID_IN_USE",
-      `The session "${id}" has a run that is not finished: finish it with Agent.resume(id) and result(), or cancel it.`,
-    );
+    throw new LumenError("ID_IN_USE", `The session "${id}" is being closed: run again once it is.`);
   }
+}
+
+async function checkIdle(services: Services, { id, listing }: Located): Promise<void> {
+  if (!(await find(services, `${id}/${listing?.runs}`))?.isOpen) return;
+  throw new LumenError(
+    "ID_IN_USE",
+    `The session "${id}" has a run that is not finished: finish it with result(), or cancel() it.`,
+  );
 }
 
 /** Closes the session's browser. A run that waits for a person keeps both open; any other is cancelled. */

@@ -4,7 +4,7 @@ import { chmod } from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Connection, isGrpcServiceError, ServiceError } from "@temporalio/client";
 import { msToTs } from "@temporalio/common/lib/time";
-import { hasCode, messageOf, unlessMissing } from "../../activities/errors.js";
+import { hasCode, unlessMissing } from "../../activities/errors.js";
 import { LumenError } from "../../workflows/contract/error.js";
 import { acquireLock, isLocked } from "../lock.js";
 import type { Settings } from "../settings.js";
@@ -42,12 +42,15 @@ export async function ensureServer(settings: Settings): Promise<ServerRecord> {
   throw new LumenError("SERVER_UNREACHABLE", `The Temporal server did not start: see ${log}.`);
 }
 
-/** Starts the server again whenever it dies, until the signal aborts. */
+/** Starts the server again whenever it dies, until the signal aborts. Rejects if it has to move. */
 export async function superviseServer(settings: Settings, signal: AbortSignal): Promise<void> {
+  const port = (await readRecord(settings.home))?.port;
   while (await tick(250, signal)) {
-    await launchUnlessRunning(settings).catch((error: unknown) => {
-      settings.logs.history.error({}, `Cannot restart the Temporal server: ${messageOf(error)}`);
-    });
+    await launchUnlessRunning(settings);
+    if ((await readRecord(settings.home))?.port === port) continue;
+    const message =
+      "The Temporal server had to move to another port: start the command again, with `lumen resume` for a run.";
+    throw new LumenError("SERVER_UNREACHABLE", message);
   }
 }
 

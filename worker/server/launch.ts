@@ -1,13 +1,16 @@
 import { spawn, type ChildProcess } from "node:child_process";
 import { once } from "node:events";
 import { closeSync, openSync, rmSync } from "node:fs";
-import getPort from "get-port";
+import { setTimeout as sleep } from "node:timers/promises";
+import getPort, { clearLockedPorts } from "get-port";
 import type { Lock } from "../lock.js";
 import { findProgram, TEMPORAL } from "../programs.js";
 import type { Settings } from "../settings.js";
 import { databaseFiles, hasDatabase, readRecord, serverFile, writeRecord } from "./record.js";
 
 export const LOOPBACK = "127.0.0.1";
+
+const PORT_WAIT_MS = 3000;
 
 const DYNAMIC_CONFIG = {
   // The default of 20 polls a second adds up to 50 ms to every task, and a step has eight.
@@ -30,7 +33,7 @@ export async function launchServer(
 ): Promise<ChildProcess> {
   const program = await findProgram(TEMPORAL, variables);
   const last = await readRecord(home);
-  const port = await getPort({ host: LOOPBACK, port: last?.port });
+  const port = await freePort(last?.port);
   const uiPort = await getPort({ host: LOOPBACK, port: last?.uiPort, exclude: [port] });
   if (last?.isNew) for (const path of databaseFiles(home)) rmSync(path, { force: true });
   const record = { port, uiPort, isNew: !hasDatabase(home) };
@@ -49,6 +52,17 @@ export async function launchServer(
   server.unref();
   await writeRecord(home, { ...record, pid: server.pid });
   return server;
+}
+
+/** Workers know the last port, and a server that was just killed may not have let go of it yet. */
+async function freePort(last: number | undefined): Promise<number> {
+  const deadline = Date.now() + PORT_WAIT_MS;
+  for (;;) {
+    clearLockedPorts();
+    const port = await getPort({ host: LOOPBACK, port: last });
+    if (port === (last ?? port) || Date.now() > deadline) return port;
+    await sleep(50);
+  }
 }
 
 function flags(home: string, port: number, uiPort: number): string[] {

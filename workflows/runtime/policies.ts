@@ -44,7 +44,7 @@ export const POLICIES: Record<ActivityName, Policy> = {
 };
 
 /** Whoever takes an id's lock reports its dead worker at once, so this is only a backstop. */
-export const PRIVATE_LIVENESS: ActivityOptions = { heartbeatTimeout: "20s" };
+export const PRIVATE_LIVENESS: ActivityOptions = { heartbeatTimeout: "10s" };
 
 /** Silence is the only sign that a shared worker died. A live one never leaves its queue waiting. */
 export const SHARED_LIVENESS: ActivityOptions = {
