@@ -10,9 +10,12 @@ export async function loadRun(
   store: Store,
   variables: Variables,
   adapt: (task: Task) => Task = (task) => task,
+  ownSecrets: Variables = {},
 ): Promise<RunContext> {
   const settings = adapt(await store.getJson(ref.task, Task));
-  const secrets = new Map(settings.secrets.map(({ name }) => [name, secret(name, variables)]));
+  const secrets = new Map(
+    settings.secrets.map(({ name }) => [name, ownSecrets[name] ?? secret(name, variables)]),
+  );
   return {
     ...ref,
     settings,

@@ -1,9 +1,14 @@
 import type { z } from "zod";
+import type { Services } from "../worker/services.js";
 import { readSettings, type SettingsOptions } from "../worker/settings.js";
 import type { Json } from "../workflows/contract/blob.js";
 import { invalidOptions } from "../workflows/contract/error.js";
 import type { Task } from "../workflows/contract/task.js";
+import { withRow } from "./batch/address.js";
+import { approveRest } from "./batch/approve-rest.js";
+import type { BatchResult } from "./batch/types.js";
 import { explaining } from "./errors.js";
+import * as batches from "./options/batch.js";
 import { layered } from "./options/flags.js";
 import { parseOptions } from "./options/parse.js";
 import { Options, type OptionsInput } from "./options/schema.js";
@@ -31,6 +36,20 @@ export type RunOptions<Output = Json> = Omit<OptionsInput, "instruction" | "sche
   /** A zod schema, which types the output; or a JSON Schema, or the path of one. */
   schema?: z.ZodType<Output> | Record<string, unknown> | string;
 };
+
+type Typed<Output> = Pick<RunOptions<Output>, "schema">;
+
+/** `rows` is the path of a CSV, TSV, xlsx or JSON Lines file, or an array of objects. */
+export type BatchOptions<Output = Json> = Omit<z.input<typeof batches.BatchOptions>, "schema"> &
+  Typed<Output> & { instruction: string; rows: string | Record<string, unknown>[] };
+
+export type ResumeBatchOptions<Output = Json> = Omit<
+  z.input<typeof batches.BatchResumeOptions>,
+  "schema"
+> &
+  Typed<Output>;
+
+type Env = Pick<SettingsOptions, "env">;
 
 /** All that another process needs to go on. The rest is in history. */
 export interface SerializedAgent {
@@ -76,10 +95,44 @@ export class Agent implements AsyncDisposable {
     return agent;
   }
 
+  /** Runs a task for each row, until all have ended or the batch pauses. */
+  static batch<Output = Json>(options: BatchOptions<Output>): Promise<BatchResult<Output>> {
+    return explaining(async () => {
+      const parsed = parseOptions(batches.BatchOptions, options);
+      const { launchBatch, driveBatch } = await import("./batch/index.js");
+      return driveBatch<Output>(await launchBatch(parsed), parsed);
+    });
+  }
+
+  /** Goes on with a batch. Give again what is never stored: keys, functions, and a zod schema. */
+  static resumeBatch<Output = Json>(
+    id: string,
+    options: ResumeBatchOptions<Output> = {},
+  ): Promise<BatchResult<Output>> {
+    return explaining(async () => {
+      const parsed = parseOptions(batches.BatchResumeOptions, options);
+      const { resumeBatch, driveBatch } = await import("./batch/index.js");
+      return driveBatch<Output>(await resumeBatch(id, parsed), parsed);
+    });
+  }
+
+  /** For any id that waits: a run, a row, or a batch's first waiting row. `rest` is for all its rows. */
+  static approve(id: string, { rest, env }: Env & { rest?: boolean } = {}): Promise<void> {
+    return about(id, env, (services) =>
+      rest ? approveRest(services, id) : replyTo(services, id, { type: "approve" }),
+    );
+  }
+
+  static deny(id: string, reason?: string, { env }: Env = {}): Promise<void> {
+    return about(id, env, (services) => replyTo(services, id, { type: "deny", text: reason }));
+  }
+
+  static answer(id: string, text: string, { env }: Env = {}): Promise<void> {
+    return about(id, env, (services) => replyTo(services, id, { type: "answer", text }));
+  }
+
   /** The latest runs, sessions and batches. */
-  static list({ env, ...filter }: ListFilter & Pick<SettingsOptions, "env"> = {}): Promise<
-    RunSummary[]
-  > {
+  static list({ env, ...filter }: ListFilter & Env = {}): Promise<RunSummary[]> {
     return explaining(async () => listRuns(await readSettings({ env }), filter));
   }
 
@@ -171,4 +224,12 @@ export class Agent implements AsyncDisposable {
       await withId(settings, this.id, (services) => replyTo(services, this.id, reply));
     });
   }
+}
+
+function about(
+  id: string,
+  env: Env["env"],
+  act: (services: Services) => Promise<unknown>,
+): Promise<void> {
+  return explaining(async () => void (await withRow(await readSettings({ env }), id, act)));
 }

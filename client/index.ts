@@ -1,4 +1,12 @@
-export { Agent, type AgentOptions, type RunOptions, type SerializedAgent } from "./agent.js";
+export {
+  Agent,
+  type AgentOptions,
+  type BatchOptions,
+  type ResumeBatchOptions,
+  type RunOptions,
+  type SerializedAgent,
+} from "./agent.js";
+export type { BatchProgress, BatchResult, RowResult } from "./batch/types.js";
 export type { RunHandle } from "./run-handle.js";
 export type { ListFilter, RunSummary } from "./runs/list.js";
 export type { PauseDetails, RunResult, Step, StreamEvent } from "./runs/types.js";

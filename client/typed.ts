@@ -21,6 +21,13 @@ async function checked(result: RunResult, schema: Options["schema"]): Promise<Ru
   if (result.error?.code === Failure.browserDisconnected) {
     throw new LumenError("BROWSER_DISCONNECTED", result.error.message);
   }
+  return checkedOutput(result, schema);
+}
+
+export async function checkedOutput(
+  result: RunResult,
+  schema: Options["schema"],
+): Promise<RunResult<unknown>> {
   if (!isZod(schema)) return result;
   const parsed = await schema.safeParseAsync(result.output);
   if (parsed.success || result.status !== "success") return { ...result, output: parsed.data };

@@ -1,6 +1,7 @@
+import { createBatchActivities } from "../activities/batch/index.js";
 import { createBrowserActivities, type BrowserLayer } from "../activities/browser/index.js";
 import { createCheckActivities, type Functions } from "../activities/checks.js";
-import type { Dependencies, Implementation } from "../activities/dependencies.js";
+import type { Dependencies, Implementation, Variables } from "../activities/dependencies.js";
 import { messageOf } from "../activities/errors.js";
 import { workerLost } from "../activities/failures.js";
 import { createModelActivities } from "../activities/model/index.js";
@@ -15,6 +16,8 @@ import { abortably } from "./abortably.js";
 
 export interface Equipment extends Functions {
   adapt?(task: Task): Task;
+  /** The secrets that are this run's alone: the secret cells of its row. */
+  secretsOf?(runId: string): Variables | undefined;
   /** For a cancellation: it closes browsers, and does none of the work that was still queued. */
   onlyCleansUp?: boolean;
 }
@@ -31,10 +34,11 @@ export function createToolkit(services: Services, equipment: Equipment): Toolkit
     ...createModelActivities(dependencies),
     ...createCheckActivities(dependencies, equipment),
     ...createTaskActivities(dependencies),
+    ...createBatchActivities(dependencies),
   };
   const declined = Object.fromEntries(Object.keys(all).map((name) => [name, decline]));
   const activities = equipment.onlyCleansUp
-    ? { ...all, ...declined, closeBrowser: all.closeBrowser }
+    ? { ...all, ...declined, closeBrowser: all.closeBrowser, recordRows: all.recordRows }
     : all;
   return { ...browser, activities };
 }
@@ -54,7 +58,7 @@ function dependenciesOf(services: Services, equipment: Equipment): Dependencies 
     variables,
     home,
     logs,
-    loadRun: (ref) => loadRun(ref, store, variables, adapt),
+    loadRun: (ref) => loadRun(ref, store, variables, adapt, equipment.secretsOf?.(ref.id)),
     findChrome: () => findProgram(CHROME, variables),
     async spend(runId, tokens, signal) {
       const run = client.workflow.getHandle(runId);

@@ -1,8 +1,9 @@
 import { Command } from "commander";
 import type { z } from "zod";
 import { VERSION } from "../../worker/package.js";
+import { BatchOptions, ResumeFlags } from "../options/batch.js";
 import { layered, type Tree } from "../options/flags.js";
-import { Options, ResumeOptions, WorkerFlags } from "../options/schema.js";
+import { Options, WorkerFlags } from "../options/schema.js";
 import { addFlags, addVerbose } from "./flags.js";
 
 const JSON_FLAG = ["--json", "print the result as JSON"] as const;
@@ -13,7 +14,7 @@ export interface Invocation {
   args: (string | undefined)[];
   flags: Partial<
     Record<"file" | "config" | "instruction" | "model" | "status" | "limit", string> &
-      Record<"json" | "detach" | "headed", boolean>
+      Record<"json" | "dryRun" | "rest" | "detach" | "headed", boolean>
   >;
   options: Tree;
 }
@@ -57,10 +58,21 @@ export function createProgram(done: (exitCode: number) => void): Command {
     .option("--detach", "print the id and leave; needs --task-queue")
     .option(...JSON_FLAG);
   command(
+    "batch [rows]",
+    "do a task for each row of a CSV, TSV, xlsx or JSON Lines file",
+    async () => (await import("./commands/batch/start.js")).batch,
+    BatchOptions,
+  )
+    .option("--dry-run", "print each row's task, and start nothing")
+    .option("--file <file>", "read the task and its options from YAML or JSON")
+    .option(...CONFIG_FLAG)
+    .option("--detach", "print the id and leave; needs --task-queue")
+    .option(...JSON_FLAG);
+  command(
     "resume <id>",
     "go on with what was interrupted, paused or fell short",
     async () => (await runs()).resume,
-    ResumeOptions,
+    ResumeFlags,
   )
     .option("--instruction <text>", "add this to the task")
     .option(...CONFIG_FLAG)
@@ -100,7 +112,7 @@ export function createProgram(done: (exitCode: number) => void): Command {
     "approve <id>",
     "allow the one thing that a run is waiting on",
     async () => (await replies()).approve,
-  );
+  ).option("--rest", "of a batch: all that waits, and all that would later");
   command("deny <id> [reason]", "refuse it; the model is told", async () => (await replies()).deny);
   command(
     "answer <id> <text>",

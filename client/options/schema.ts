@@ -24,13 +24,15 @@ const LONGEST_INSTRUCTION = 200_000;
 const task = Task.shape;
 const browser = BrowserSettings.shape;
 
-function group(name: string) {
-  return <Schema extends z.ZodType>(
-    schema: Schema,
-    flag: string,
-    help: string,
-    more: Partial<FlagMeta> = {},
-  ): z.ZodOptional<Schema> => option(schema, { flag, help, group: name, ...more });
+type Declare = <Schema extends z.ZodType>(
+  schema: Schema,
+  flag: string,
+  help: string,
+  more?: Partial<FlagMeta>,
+) => z.ZodOptional<Schema>;
+
+export function group(name: string): Declare {
+  return (schema, flag, help, more) => option(schema, { flag, help, group: name, ...more });
 }
 
 const model = group("Model");

@@ -57,13 +57,15 @@ export async function* everyId(services: Services): AsyncGenerator<Located> {
 
 export async function summaryOf(services: Services, found: Located): Promise<RunSummary> {
   const { id, kind, listing, startedAt, closedAt } = found;
+  // A run at work does not publish each step, whereas a batch publishes each row.
+  const isStale = found.isOpen && listing?.status === "running";
   return {
     id,
     kind,
     status: await statusOf(services, found),
     title: listing?.title ?? "",
-    steps: found.isOpen && listing?.status === "running" ? undefined : listing?.steps,
-    costUsd: found.isOpen && listing?.status === "running" ? undefined : listing?.costUsd,
+    steps: isStale ? undefined : listing?.steps,
+    costUsd: isStale && kind !== "batch" ? undefined : listing?.costUsd,
     startedAt: startedAt.toISOString(),
     closedAt: closedAt?.toISOString(),
   };

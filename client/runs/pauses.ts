@@ -4,8 +4,10 @@ import { describe, isOpen, openFamily } from "../../worker/family.js";
 import type { Services } from "../../worker/services.js";
 import { invalidOptions } from "../../workflows/contract/error.js";
 import type { Listing } from "../../workflows/contract/listing.js";
-import { answerSignal, resumeSignal } from "../../workflows/contract/messages.js";
+import { answerRowSignal, answerSignal, resumeSignal } from "../../workflows/contract/messages.js";
 import { LONGEST_ANSWER, type Answer, type Pause } from "../../workflows/contract/pause.js";
+import { rootOf } from "../../workflows/contract/queues.js";
+import { isInBatch, waitingRow } from "../batch/address.js";
 import { decode, patiently, readHistory } from "./history.js";
 import { located } from "./locate.js";
 
@@ -68,22 +70,33 @@ async function atRest(
   }
 }
 
-/** `pauseId` makes sure that the reply goes to the pause that the person was looking at. */
+/**
+ * `pauseId` makes sure that the reply goes to the pause that the person was looking at. Without it,
+ * a batch's id stands for its first row that waits for such a reply.
+ */
 export async function replyTo(
   services: Services,
   id: string,
   reply: Reply,
   pauseId?: string,
 ): Promise<Pause> {
-  const pause = await standingPause(services, id);
+  const suits = (pause: Pause): boolean =>
+    pauseId
+      ? pause.id === pauseId
+      : reply.type === "deny" || (pause.reason === "question") === (reply.type === "answer");
+  const isRow = await isInBatch(services, id);
+  const row = isRow ? await waitingRow(services, id, suits) : undefined;
+  const pause = isRow ? row?.outcome?.ending.pause : await standingPause(services, id);
   if (!pause || (pauseId && pause.id !== pauseId)) {
     throw invalidOptions(
       `"${id}" is not waiting for that: \`lumen show ${id}\` says where it stands.`,
     );
   }
-  await services.client.workflow
-    .getHandle(workflowOf(pause))
-    .signal(answerSignal, answerOf(id, pause, reply));
+  const answer = answerOf(id, pause, reply);
+  const { workflow } = services.client;
+  if (row)
+    await workflow.getHandle(rootOf(id)).signal(answerRowSignal, { index: row.index, answer });
+  else await workflow.getHandle(workflowOf(pause)).signal(answerSignal, answer);
   return pause;
 }
 

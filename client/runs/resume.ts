@@ -24,7 +24,7 @@ export async function resumeRun(
 ): Promise<Engagement> {
   const { settings } = await meansOf(options);
   return withId(settings, id, async (services, found) => {
-    const run = await runOf(services, found);
+    const run = await runOf(services, unlessBatch(found));
     const carriesOn = !run.isOpen && isAmendment(options);
     if (!run.isOpen && !carriesOn)
       return { settings, functions: {}, target: { ...run, isNew: false } };
@@ -44,11 +44,16 @@ export async function checkResumable(
   options: Options,
 ): Promise<{ base?: Task; taskQueue?: string }> {
   return withId((await meansOf(options)).settings, id, async (services, found) => {
-    const run = await runOf(services, found);
+    const run = await runOf(services, unlessBatch(found));
     if (run.isOpen) await meansFor(run, await storedTask(services, run), options);
     const base = found.origin && (await services.store.getJson(found.origin.task, Task));
     return { base, taskQueue: found.isPrivate ? undefined : found.taskQueue };
   });
+}
+
+function unlessBatch(found: Located): Located {
+  if (found.kind !== "batch") return found;
+  throw invalidOptions(`"${found.id}" is a batch: go on with it by Agent.resumeBatch(id).`);
 }
 
 export async function meansFor(

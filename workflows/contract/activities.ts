@@ -1,3 +1,4 @@
+import type { BatchActivities } from "./batch.js";
 import type { BrowserActivities } from "./browser.js";
 import type { CheckActivities } from "./checks.js";
 import type { ModelActivities } from "./model.js";
@@ -20,6 +21,7 @@ export type Activities = BrowserActivities &
   ModelActivities &
   CheckActivities &
   TaskActivities &
+  BatchActivities &
   HostActivities;
 
 export type ActivityName = keyof Activities;

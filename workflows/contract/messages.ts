@@ -1,4 +1,5 @@
 import type { SignalDefinition, UpdateDefinition } from "@temporalio/common";
+import type { Amendment, RowAnswer } from "./batch.js";
 import type { Answer } from "./pause.js";
 import type { Assignment, Resumption } from "./run.js";
 
@@ -24,6 +25,12 @@ export const CHILD_RUN_TYPE = "lumenChildRun";
 export const answerSignal = signal<[Answer]>("answer");
 export const resumeSignal = signal<[Resumption]>("resume");
 export const closeSignal = signal("close");
+
+/** A batch takes the answers for its rows, which have no open workflow while they wait. */
+export const answerRowSignal = signal<[RowAnswer]>("answerRow");
+export const approveAllSignal = signal("approveAll");
+/** Resumes a batch, on new terms. */
+export const amendSignal = signal<[Amendment]>("amend");
 
 /** An update, because its caller learns that history holds it before the write is let through. */
 export const spendUpdate = update<boolean, [tokens: string[]]>("spend");

@@ -129,6 +129,8 @@ export const RunInput = z.object({
   borrowsBrowser: z.boolean().optional(),
   /** End as `paused` where another run would wait: a batch row gives up its slot this way. */
   parks: z.boolean().optional(),
+  /** A person has approved, beforehand, whatever this row would ask approval for. */
+  approvesAll: z.boolean().optional(),
   state: RunState.optional(),
   /** What a person said to the pause at which the run before this one parked. */
   answered: z.object({ pause: Pause, answer: Answer }).optional(),

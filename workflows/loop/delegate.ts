@@ -48,6 +48,7 @@ function childInput(
     delegation: { top: run.ref, action, depth },
     borrowsBrowser: true,
     parks: run.input.parks,
+    approvesAll: run.input.approvesAll,
     state,
   };
 }

@@ -6,6 +6,7 @@ import type { Run } from "./run.js";
 /** The one way to wait for a person. It takes no worker, and may take days. */
 export async function pause(run: Run, why: Omit<Pause, "id">): Promise<Answer> {
   const id = `${run.id}#${run.state.journal.lastSeq + 1}`;
+  if (run.input.approvesAll && why.reason === "approval") return { pauseId: id, allowed: true };
   const waiting: Pause = { id, observation: run.state.seat.observation, ...why };
   const { tally, conversation } = run.snapshot();
   run.emit({ type: "paused", pause: waiting, tally: { ...tally }, written: conversation.state });

@@ -32,6 +32,8 @@ export const POLICIES: Record<ActivityName, Policy> = {
   learnHint: repeatable,
   assignTask: repeatable,
   concludeTask: repeatable,
+  recordRows: repeatable,
+  nextRows: repeatable,
   callModel: modelCall,
   summarize: modelCall,
   plan: modelCall,

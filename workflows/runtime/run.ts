@@ -99,9 +99,9 @@ export class Run {
   }
 
   continuation(): RunInput {
-    const { delegation, borrowsBrowser, parks } = this.input;
+    const { delegation, borrowsBrowser, parks, approvesAll } = this.input;
     const state = this.snapshot();
-    return { assignment: this.assignment, delegation, borrowsBrowser, parks, state };
+    return { assignment: this.assignment, delegation, borrowsBrowser, parks, approvesAll, state };
   }
 
   private listen(): void {

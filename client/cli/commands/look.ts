@@ -1,12 +1,13 @@
 import { z } from "zod";
 import { readSettings } from "../../../worker/settings.js";
 import { Status } from "../../../workflows/contract/run.js";
+import { withRow } from "../../batch/address.js";
 import { option } from "../../options/flags.js";
 import { parseOptions } from "../../options/parse.js";
 import { numeric } from "../../options/values.js";
 import { inspect } from "../../runs/inspect.js";
 import { listRuns } from "../../runs/list.js";
-import { runOf, withId } from "../../runs/locate.js";
+import { runOf } from "../../runs/locate.js";
 import type { StreamEvent } from "../../runs/types.js";
 import { actionInWords, remarkOn } from "../../words.js";
 import { EXIT } from "../exit.js";
@@ -38,7 +39,11 @@ export async function list({ flags }: Invocation): Promise<number> {
 }
 
 export async function show({ args: [id = ""], flags }: Invocation): Promise<number> {
-  return withId(await readSettings(), id, async (services, found) => {
+  return withRow(await readSettings(), id, async (services, found) => {
+    if (found.kind === "batch") {
+      await (await import("./batch/show.js")).showBatch(services, found, flags.json);
+      return EXIT.success;
+    }
     const run = await runOf(services, found);
     const { view, events } = await inspect(services, run);
     if (flags.json) {

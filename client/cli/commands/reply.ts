@@ -1,7 +1,9 @@
 import { readSettings } from "../../../worker/settings.js";
+import { rootOf } from "../../../workflows/contract/queues.js";
+import { isInBatch, withRow } from "../../batch/address.js";
+import { approveRest } from "../../batch/approve-rest.js";
 import { cancel as cancelId } from "../../runs/cancel.js";
 import { pauseDetails } from "../../runs/hydrate.js";
-import { withId } from "../../runs/locate.js";
 import { replyTo, type Reply } from "../../runs/pauses.js";
 import { pauseInWords } from "../../words.js";
 import { EXIT } from "../exit.js";
@@ -11,8 +13,16 @@ import { say } from "../terminal.js";
 
 const DONE = { approve: "Approved", deny: "Denied", answer: "Answered" };
 
-export function approve({ args: [id = ""] }: Invocation): Promise<number> {
-  return reply(id, { type: "approve" });
+export async function approve({ args: [id = ""], flags }: Invocation): Promise<number> {
+  if (!flags.rest) return reply(id, { type: "approve" });
+  return withRow(await readSettings(), id, async (services, found) => {
+    const { length } = await approveRest(services, found.id);
+    say(
+      `Approved: ${length} waiting ${length === 1 ? "row" : "rows"}, and all that would wait later.`,
+    );
+    if (found.isPrivate) say(wayOn(id, { reason: "trouble" }));
+    return EXIT.success;
+  });
 }
 
 export function deny({ args: [id = "", text] }: Invocation): Promise<number> {
@@ -24,16 +34,20 @@ export function answer({ args: [id = "", text = ""] }: Invocation): Promise<numb
 }
 
 async function reply(id: string, given: Reply): Promise<number> {
-  return withId(await readSettings(), id, async (services, found) => {
+  return withRow(await readSettings(), id, async (services, found) => {
     const pause = await replyTo(services, id, given);
-    say(`${DONE[given.type]}: ${pauseInWords(await pauseDetails(services.store, pause))}`);
-    if (found.isPrivate) say(wayOn(id, { reason: "trouble" }));
+    const isRow = await isInBatch(services, id);
+    const done = DONE[given.type] + (isRow ? ` for ${pause.id.split("/", 2).join("/")}` : "");
+    say(`${done}: ${pauseInWords(await pauseDetails(services.store, pause))}`);
+    if (found.isPrivate) say(wayOn(isRow ? rootOf(id) : id, { reason: "trouble" }));
     return EXIT.success;
   });
 }
 
 export async function cancel({ args: [id = ""] }: Invocation): Promise<number> {
-  const { isOpen, kind, taskQueue, listing, closedAt } = await cancelId(await readSettings(), id);
+  const settings = await readSettings();
+  const target = await withRow(settings, id, async (_, found) => found);
+  const { isOpen, kind, taskQueue, listing, closedAt } = await cancelId(settings, target.id);
   if (isOpen) say(`"${id}" will be cancelled as soon as a worker serves the queue "${taskQueue}".`);
   else if (Number(closedAt) < performance.timeOrigin) say(`"${id}" had ended already.`);
   else if (kind === "session" || listing?.status === "cancelled") say(`"${id}" is cancelled.`);

@@ -1,7 +1,10 @@
 import { withServices } from "../../../worker/services.js";
 import { readSettings } from "../../../worker/settings.js";
 import { invalidOptions } from "../../../workflows/contract/error.js";
-import { layered, type Tree } from "../../options/flags.js";
+import { rootOf } from "../../../workflows/contract/queues.js";
+import { withRow } from "../../batch/address.js";
+import { BatchResumeFlags, BatchResumeOptions } from "../../options/batch.js";
+import { flagsOf, layered, longName, valueAt, type Tree } from "../../options/flags.js";
 import { loadConfig } from "../../options/functions.js";
 import { parseOptions } from "../../options/parse.js";
 import { Options } from "../../options/schema.js";
@@ -28,16 +31,35 @@ export async function run({ args: [instruction], flags, options }: Invocation): 
 
 export async function resume({ args: [id = ""], flags, options }: Invocation): Promise<number> {
   const interrupted = interruption();
-  const parsed = parseOptions(Options, layered(options, { instruction: flags.instruction }));
-  const engagement = await resumeRun(id, parsed, await loadConfig(flags.config));
-  return conductRun(engagement, { ...flags, interrupted });
+  const conducting = { ...flags, interrupted };
+  const parsed = parseOptions(
+    BatchResumeOptions,
+    layered(options, { instruction: flags.instruction }),
+  );
+  const configured = await loadConfig(flags.config);
+  // A row goes on with its batch.
+  if (
+    await withId(await readSettings(), rootOf(id) || id, async (_, { kind }) => kind === "batch")
+  ) {
+    const [{ resumeBatch }, { conductBatch }] = await Promise.all([
+      import("../../batch/resume.js"),
+      import("./batch/conduct.js"),
+    ]);
+    return conductBatch(await resumeBatch(rootOf(id), parsed, configured), conducting);
+  }
+  const stray = flagsOf(BatchResumeFlags).find(({ path }) => valueAt(parsed, path) !== undefined);
+  if (stray)
+    throw invalidOptions(`${longName(stray)} is for a batch, and "${id}" is none: leave it out.`);
+  return conductRun(await resumeRun(id, parsed, configured), conducting);
 }
 
 export async function watch({ args: [id = ""], flags }: Invocation): Promise<number> {
   const interrupted = interruption();
   const settings = await readSettings();
-  const target = { ...(await withId(settings, id, runOf)), isNew: false };
-  return conductRun(
+  const target = { ...(await withRow(settings, id, runOf)), isNew: false };
+  const conductIt =
+    target.kind === "batch" ? (await import("./batch/conduct.js")).conductBatch : conductRun;
+  return conductIt(
     { settings, functions: {}, target },
     { ...flags, interrupted, onlyWatches: true },
   );

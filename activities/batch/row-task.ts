@@ -1,0 +1,59 @@
+import type { Plan, Row } from "../../workflows/contract/batch.js";
+import type { Task } from "../../workflows/contract/task.js";
+import { expand, foldName, placeholdersIn, type Cells, type Syntax } from "./placeholders.js";
+
+type Template = Task & { table: Pick<Plan["table"], "columns"> };
+
+/** Rewrites each text of a task that may hold placeholders, but for its start URL and uploads. */
+export function mapTexts(task: Task, map: (text: string, syntax: Syntax) => string): Task {
+  const { systemPrompt, downloadDir, browser, policy } = task;
+  const patterns = (all: string[]): string[] => all.map((text) => map(text, "pattern"));
+  const domains = (all?: string[]): string[] | undefined => all?.map((text) => map(text, "domain"));
+  return {
+    ...task,
+    instruction: map(task.instruction, "text"),
+    systemPrompt: systemPrompt && map(systemPrompt, "text"),
+    downloadDir: downloadDir && map(downloadDir, "path"),
+    browser: { ...browser, profile: browser.profile && map(browser.profile, "name") },
+    once: patterns(task.once),
+    approve: patterns(task.approve),
+    verifiers: task.verifiers.map((verifier) =>
+      verifier.type === "url"
+        ? { ...verifier, pattern: map(verifier.pattern, "pattern") }
+        : verifier,
+    ),
+    policy: {
+      ...policy,
+      allowedDomains: domains(policy.allowedDomains),
+      blockedDomains: domains(policy.blockedDomains),
+    },
+    secrets: task.secrets.map((secret) => ({ ...secret, domain: map(secret.domain, "domain") })),
+  };
+}
+
+/** Returns what finds a row's cells by the names of their columns. */
+export function cellsBy(columns: string[]): (cells: string[]) => Cells {
+  const places = new Map(columns.map((column, at) => [foldName(column), at]));
+  return (cells) => (name) => cells[places.get(foldName(name)) ?? -1];
+}
+
+export function rowTask({ table, ...template }: Template, row: Row): Task {
+  const cells = cellsBy(table.columns)(row.cells);
+  const task = mapTexts(template, (text, syntax) => expand(text, syntax, cells));
+  const { instruction, startUrl } = template;
+  const values = placeholdersIn(`${instruction} ${startUrl ?? ""}`).flatMap((name) => {
+    const cell = cells(name);
+    return cell === undefined ? [] : [[name, cell]];
+  });
+  return {
+    ...task,
+    startUrl: row.startUrl ?? startUrl,
+    uploads: [...task.uploads, ...(row.uploads ?? [])],
+    // A secret without a domain is for the host that its row starts on.
+    secrets: task.secrets.map(({ name, domain }) => ({
+      name,
+      domain: domain || new URL(row.startUrl ?? startUrl ?? "").hostname,
+    })),
+    template: { instruction, startUrl, values: Object.fromEntries(values) },
+  };
+}

@@ -1,0 +1,42 @@
+import type { BatchResumeOptions } from "../options/batch.js";
+import { attend, requestCancel } from "../runs/attend.js";
+import { checkedOutput } from "../typed.js";
+import type { BatchEngagement } from "./launch.js";
+import { resultOfRow } from "./row-result.js";
+import { rowsOf } from "./rows.js";
+import { progressOf, seeThrough } from "./see-through.js";
+import type { BatchResult, RowResult } from "./types.js";
+
+/** Works on a batch until it ends or pauses. Aborting `signal` cancels it. */
+export async function driveBatch<Output>(
+  engagement: BatchEngagement,
+  { schema, signal, onProgress }: Pick<BatchResumeOptions, "schema" | "signal" | "onProgress">,
+): Promise<BatchResult<Output>> {
+  const { target, out } = engagement;
+  await using attendance = await attend(engagement);
+  const { services } = attendance;
+  const failed = new AbortController();
+  const cancel = (): void =>
+    void requestCancel(services, target.id).catch((error) => failed.abort(error));
+  if (signal?.aborted) await requestCancel(services, target.id);
+  signal?.addEventListener("abort", cancel);
+  const batch = await seeThrough(services, target.id, {
+    out,
+    signal: AbortSignal.any([attendance.signal, failed.signal]),
+    show: (standing) => onProgress?.(progressOf(standing, out)),
+    warn: (problem) => services.logs.history.warn({}, problem),
+  }).finally(() => signal?.removeEventListener("abort", cancel));
+
+  const rows: RowResult<Output>[] = [];
+  for await (const row of rowsOf(services, batch)) {
+    const result = await resultOfRow(services, row);
+    if (result) rows.push((await checkedOutput(result, schema)) as RowResult<Output>);
+  }
+  const progress = progressOf(batch, out);
+  // Only the caller's own schema knows its refinements.
+  const refused = rows.filter(({ error }) => error?.code === "INVALID_OUTPUT").length;
+  progress.counts.succeeded -= refused;
+  progress.counts.needsReview += refused;
+  const status = refused > 0 && progress.status === "success" ? "needsReview" : progress.status;
+  return { ...progress, status, rows };
+}

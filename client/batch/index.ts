@@ -1,0 +1,3 @@
+export { driveBatch } from "./drive.js";
+export { launchBatch } from "./launch.js";
+export { resumeBatch } from "./resume.js";

@@ -1,0 +1,158 @@
+import { resolve } from "node:path";
+import { emptyLedger } from "../../activities/batch/ledger.js";
+import { rowTask } from "../../activities/batch/row-task.js";
+import type { Functions } from "../../activities/checks.js";
+import { isPriced } from "../../activities/model/catalog.js";
+import type { Store } from "../../activities/store/store.js";
+import { titleOf } from "../../activities/tasks.js";
+import { withServices } from "../../worker/services.js";
+import {
+  PAGE_ROWS,
+  type BatchState,
+  type Plan,
+  type Row,
+  type Terms,
+} from "../../workflows/contract/batch.js";
+import type { BlobKey } from "../../workflows/contract/blob.js";
+import { invalidOptions } from "../../workflows/contract/error.js";
+import { amendSignal } from "../../workflows/contract/messages.js";
+import type { Task } from "../../workflows/contract/task.js";
+import { storeUploads } from "../options/attachments.js";
+import type { BatchOptions, BatchResumeOptions } from "../options/batch.js";
+import { checkEquipped, checkShareable, checkTask, modelsOf } from "../options/readiness.js";
+import { modelOf } from "../options/task.js";
+import type { Engagement } from "../runs/launch.js";
+import { meansOf, type Means } from "../runs/prepare.js";
+import { newId, startOnce } from "../runs/start.js";
+import { fill, type Filled, type FilledRow } from "./fill.js";
+import { checkOut } from "./out.js";
+import { secretsByRun } from "./secrets.js";
+import { templateOf, type Template } from "./template.js";
+
+const DEFAULT_CONCURRENCY = 4;
+const PAGES_AT_A_TIME = 8;
+
+/** `out` is where this process keeps the results, if not where the batch says. */
+export type BatchEngagement = Engagement & { out?: string };
+
+export async function launchBatch(
+  options: BatchOptions,
+  configured?: Functions,
+): Promise<BatchEngagement> {
+  const { id = newId("batch"), taskQueue, key } = options;
+  checkUsage(options);
+  const model = modelOf(options, { ...process.env, ...options.env });
+  const means = await meansOf(options, model, configured);
+  const { store } = means.settings;
+  const template = await templateOf({ ...options, model }, means.settings, id);
+  const { columns, rows, secrets } = await fill(template, options);
+  const given = termsOf(options);
+  const { secretColumns } = template;
+  const table = { columns, secretColumns, key, rows: rows.length };
+  await checkReady({ ...template.task, table }, rows[0], given, taskQueue ? undefined : means);
+
+  const plan: Plan = {
+    ...template.task,
+    table: { ...table, pages: await storeRows(store, id, rows) },
+  };
+  const ledger = emptyLedger(rows.length);
+  const input: BatchState = {
+    title: titleOf(plan.instruction),
+    terms: { concurrency: DEFAULT_CONCURRENCY, ...given, plan: await store.putJson(id, plan) },
+    ledger: await store.putJson(id, ledger),
+    totals: ledger.totals,
+    running: [],
+    approvesAll: false,
+  };
+  const target = await withServices(means.settings, async (services) => {
+    const launch = { id, taskQueue, title: input.title, task: input.terms.plan, input };
+    const started = await startOnce(services, { ...launch, kind: "batch" });
+    if (!started.isNew && started.isOpen) {
+      await services.client.workflow.getHandle(id).signal(amendSignal, { terms: given });
+    }
+    return started;
+  });
+  const functions = { ...means.functions, secretsOf: secretsByRun(id, rows, secrets) };
+  return { ...means, functions, target, out: given.out };
+}
+
+/** Each row's task, with nothing started. It takes no key, browser or server. */
+export async function rehearse(options: BatchOptions): Promise<Pick<Template, "task"> & Filled> {
+  checkUsage(options);
+  const { settings } = await meansOf(options);
+  const template = await templateOf({ model: "none", ...options }, settings, "dry-run");
+  checkOut(termsOf(options));
+  return { task: template.task, ...(await fill(template, options)) };
+}
+
+/** Only those that the options give. */
+export function termsOf(options: BatchOptions | BatchResumeOptions): Partial<Terms> {
+  const { concurrency, maxFailures, maxTotalCost, out, rows } = options;
+  const sheet = "sheet" in options ? options.sheet : undefined;
+  const terms: Partial<Terms> = {
+    concurrency,
+    maxFailures,
+    maxTotalCostUsd: maxTotalCost,
+    out: out && resolve(out),
+    source: typeof rows === "string" ? { path: resolve(rows), sheet } : undefined,
+  };
+  return Object.fromEntries(Object.entries(terms).filter(([, value]) => value !== undefined));
+}
+
+/** One row stands for all. Without `means`, the work is left to shared workers. */
+export async function checkReady(
+  plan: Task & { table: Pick<Plan["table"], "columns" | "secretColumns"> },
+  row: Row | undefined,
+  terms: Partial<Terms>,
+  means: Means | undefined,
+): Promise<void> {
+  const task = row ? rowTask(plan, row) : plan;
+  checkTask(task);
+  checkOut(terms);
+  const unpriced = modelsOf(task).find((model) => !isPriced(model));
+  if (terms.maxTotalCostUsd !== undefined && unpriced && !task.price) {
+    throw invalidOptions(
+      `--max-total-cost cannot be kept, since the price of ${unpriced} is not known: give --price IN,OUT.`,
+    );
+  }
+  const inCells = plan.table.secretColumns.map(({ name }) => name);
+  const secrets = task.secrets.filter(({ name }) => !inCells.includes(name));
+  if (means) await checkEquipped({ ...task, secrets }, means.settings, means.functions);
+}
+
+function checkUsage(options: BatchOptions): void {
+  if (!options.instruction) {
+    throw invalidOptions(
+      'There is no task: say what to do for each row, as in --task "Enter {{invoice}}".',
+    );
+  }
+  if (!options.taskQueue) return;
+  checkShareable(options);
+  if (options.secretColumns?.length) {
+    throw invalidOptions(
+      "--secret-column cannot go with a task queue, since its cells never leave this process: drop one of the two.",
+    );
+  }
+}
+
+async function storeRows(store: Store, scope: string, rows: FilledRow[]): Promise<BlobKey[]> {
+  async function storePage(page: number): Promise<BlobKey> {
+    const stored: Row[] = [];
+    for (const { files, ...row } of rows.slice(page * PAGE_ROWS, (page + 1) * PAGE_ROWS)) {
+      stored.push(
+        files.length > 0 ? { ...row, uploads: await storeUploads(files, store, scope) } : row,
+      );
+    }
+    return store.putJson(scope, stored);
+  }
+
+  const keys: BlobKey[] = [];
+  const pages = Math.ceil(rows.length / PAGE_ROWS);
+  while (keys.length < pages) {
+    const length = Math.min(PAGES_AT_A_TIME, pages - keys.length);
+    keys.push(
+      ...(await Promise.all(Array.from({ length }, (_, at) => storePage(keys.length + at)))),
+    );
+  }
+  return keys;
+}

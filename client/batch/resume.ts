@@ -1,0 +1,116 @@
+import { isDeepStrictEqual } from "node:util";
+import { WorkflowNotFoundError } from "@temporalio/client";
+import type { Functions } from "../../activities/checks.js";
+import type { Equipment } from "../../worker/activities.js";
+import type { Services } from "../../worker/services.js";
+import { resumeFamily } from "../../worker/take-over.js";
+import {
+  RowPage,
+  type Amendment,
+  type BatchInput,
+  type Plan,
+  type Terms,
+} from "../../workflows/contract/batch.js";
+import { invalidOptions } from "../../workflows/contract/error.js";
+import { amendSignal } from "../../workflows/contract/messages.js";
+import type { BatchResumeOptions } from "../options/batch.js";
+import { amended, isAmendment } from "../runs/amend.js";
+import { locate, withId, type Located } from "../runs/locate.js";
+import { meansOf } from "../runs/prepare.js";
+import { startOptions, tryStart } from "../runs/start.js";
+import { checkReady, termsOf, type BatchEngagement } from "./launch.js";
+import { checkOut } from "./out.js";
+import { secretsByRun, splitSecrets } from "./secrets.js";
+import { readBatch, type BatchStanding } from "./standing.js";
+import { readTable } from "./table/read.js";
+
+/** Makes a batch ready to go on. What `options` changes holds for each attempt that starts later. */
+export async function resumeBatch(
+  id: string,
+  options: BatchResumeOptions,
+  configured?: Functions,
+): Promise<BatchEngagement> {
+  const { settings } = await meansOf(options);
+  return withId(settings, id, async (services, found) => {
+    const batch = await readBatch(services, id);
+    const given = termsOf(options);
+    if (given.source) given.source.sheet = batch.state.terms.source?.sheet;
+    const terms = { ...batch.state.terms, ...given };
+    if (!batch.isOpen && !mayReopen(batch, options)) {
+      checkOut(terms);
+      return { settings, functions: {}, target: { ...found, isNew: false }, out: given.out };
+    }
+
+    const plan = { ...amended(batch.plan, options), table: batch.plan.table };
+    const means = await meansOf(options, plan.model, configured);
+    const [first] = await services.store.getJson(plan.table.pages[0] ?? "", RowPage);
+    await checkReady(plan, first, terms, found.isPrivate ? means : undefined);
+    const secretsOf = await secretsAgain(services, id, plan, terms, options);
+    if (!isDeepStrictEqual(plan, batch.plan)) given.plan = await services.store.putJson(id, plan);
+    await amend(services, found, { terms: given, retryFailed: options.retryFailed });
+    const target = { ...(await locate(services, id)), isNew: false };
+    return { ...means, functions: { ...means.functions, secretsOf }, target, out: given.out };
+  });
+}
+
+function mayReopen({ id, status, state }: BatchStanding, options: BatchResumeOptions): boolean {
+  const { failed, pending, waiting } = state.totals;
+  if (options.retryFailed) return failed + pending + waiting > 0;
+  if (!isAmendment(options) || status === "success") return false;
+  throw invalidOptions(
+    `"${id}" has ended: add --retry-failed to run its failed rows again with this.`,
+  );
+}
+
+async function amend(services: Services, found: Located, amendment: Amendment): Promise<void> {
+  const { id, taskQueue, origin, isPrivate } = found;
+  try {
+    await services.client.workflow.getHandle(id).signal(amendSignal, amendment);
+    // On a private queue, taking the lock does this.
+    if (!isPrivate) await resumeFamily(services.client, id);
+  } catch (error) {
+    if (!(error instanceof WorkflowNotFoundError)) throw error;
+    if (!amendment.retryFailed) return;
+    const { state } = await readBatch(services, id);
+    const input: BatchInput = { ...state, amendment };
+    const launch = { id, taskQueue, title: state.title, task: state.terms.plan, input };
+    // If this is refused, another `resume` was first, and this one watches.
+    await tryStart(services, "batch", startOptions({ ...launch, kind: "batch" }, origin));
+  }
+}
+
+/** Secrets may have changed in the table, but no other cell: they would go to the wrong rows. */
+async function secretsAgain(
+  { store }: Services,
+  id: string,
+  { table: { columns, secretColumns, key, rows, pages } }: Plan,
+  { source }: Terms,
+  { rows: given = source?.path }: BatchResumeOptions,
+): Promise<Equipment["secretsOf"]> {
+  if (secretColumns.length === 0) return undefined;
+  if (!given) {
+    throw invalidOptions(
+      `"${id}" has secret columns, which are stored nowhere: give Agent.resumeBatch its rows again.`,
+    );
+  }
+  const whole = await readTable(
+    given,
+    secretColumns.map(({ column }) => column),
+    source?.sheet,
+  );
+  const { table, secrets } = splitSecrets(
+    { ...whole, rows: whole.rows.slice(0, rows) },
+    secretColumns,
+    key,
+  );
+  const stored = (await Promise.all(pages.map((page) => store.getJson(page, RowPage)))).flat();
+  const changed = stored.findIndex(
+    ({ cells }, at) => !isDeepStrictEqual(cells, table.rows[at]?.cells),
+  );
+  if (changed < 0 && isDeepStrictEqual(table.columns, columns))
+    return secretsByRun(id, stored, secrets);
+  const number = table.rows[changed]?.number;
+  throw invalidOptions(
+    `${table.name} has changed since the batch started${number ? `, at ${table.unit} ${number}` : ""}, and its secrets must be read again: put the other cells back as they were.`,
+  );
+}

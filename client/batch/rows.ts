@@ -1,0 +1,92 @@
+import { answered, approved, endingOf } from "../../activities/batch/entries.js";
+import { linesOf, type Line } from "../../activities/batch/ledger.js";
+import type { Services } from "../../worker/services.js";
+import { Attempted, Ledger, rowIdOf, type Entry } from "../../workflows/contract/batch.js";
+import { ONCE_TOKEN } from "../../workflows/contract/messages.js";
+import type { Ending, Status } from "../../workflows/contract/run.js";
+import type { BatchStanding } from "./standing.js";
+
+/** One row of a batch, as it stands. `resultOfRow` has the words. */
+export interface RowState {
+  /** Its place in the table, from 0. */
+  index: number;
+  /** `BATCH/ROW`. */
+  id: string;
+  name: string;
+  /** By column, without the secret ones. */
+  cells: Record<string, string>;
+  /** `pending`: it is yet to have its first attempt, or its next. `paused`: it waits for a person. */
+  status: Status | "pending" | "running";
+  /** The ids of its runs, oldest first. */
+  runs: string[];
+  /** Of all its attempts that are over. */
+  costUsd?: number;
+  /** Of its latest attempt, unless it is pending or running. */
+  outcome?: { attempted: Attempted; ending: Ending };
+}
+
+/** Every row, in the order of the table. `only` spares the reading of the others' outcomes. */
+export async function* rowsOf(
+  { store }: Pick<Services, "store">,
+  batch: BatchStanding,
+  only: (line: Line) => boolean = () => true,
+): AsyncGenerator<RowState> {
+  const ledger = await store.getJson(batch.state.ledger, Ledger);
+  for (const page of batch.plan.table.pages.keys()) {
+    for (const stored of await linesOf(store, batch.plan, ledger, page)) {
+      const line = { ...stored, entry: stored.entry && withAnswers(stored.entry, batch) };
+      if (only(line)) yield await stateOf({ store }, batch, line);
+    }
+  }
+}
+
+export function waitingRows(
+  services: Pick<Services, "store">,
+  batch: BatchStanding,
+): AsyncGenerator<RowState> {
+  return rowsOf(services, batch, ({ entry }) => batch.isOpen && entry?.stage === "waiting");
+}
+
+function withAnswers(entry: Entry, { answers, state }: BatchStanding): Entry {
+  const answer = answers.get(entry.pause?.id ?? "");
+  return (answer && answered(entry, answer)) || (state.approvesAll && approved(entry)) || entry;
+}
+
+async function stateOf(
+  { store }: Pick<Services, "store">,
+  { id: batchId, isOpen, state, plan }: BatchStanding,
+  { index, row, entry }: Line,
+): Promise<RowState> {
+  const id = rowIdOf(batchId, row);
+  const running = state.running.find((attempt) => attempt.index === index);
+  const { attempt: length = 0 } = running ?? entry ?? {};
+  const known = {
+    index,
+    id,
+    name: row.name,
+    cells: Object.fromEntries(plan.table.columns.map((name, at) => [name, row.cells[at] ?? ""])),
+    runs: Array.from({ length }, (_, earlier) => `${id}/${earlier + 1}`),
+    costUsd: entry?.costUsd,
+  };
+  const ended = (attempted: Attempted): RowState => {
+    const claimed = endingOf(attempted, plan);
+    const ending = !isOpen && claimed.status === "paused" ? abandoned(attempted) : claimed;
+    return { ...known, status: ending.status, outcome: { attempted, ending } };
+  };
+
+  if (running && isOpen) return { ...known, status: "running" };
+  if (running) return ended({ ...running, lost: "Its batch was terminated in Temporal." });
+  const isToGoOn = entry?.stage === "pending" && (isOpen || !entry.pause);
+  if (!entry || isToGoOn) return { ...known, status: "pending" };
+  return ended(await store.getJson(entry.attempted, Attempted));
+}
+
+/** The row was half done when its batch was ended. */
+function abandoned({ record }: Attempted): Ending {
+  const message = "The batch was ended while this row was paused.";
+  if (!record?.state.spent.some((token) => token.startsWith(ONCE_TOKEN))) {
+    return { status: "cancelled", error: { code: "CANCELLED", message } };
+  }
+  const doubt = `${message} It had sent its write: check on the site whether that took effect.`;
+  return { status: "needsReview", error: { code: "NEEDS_REVIEW", message: doubt } };
+}

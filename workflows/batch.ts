@@ -1,0 +1,25 @@
+import { CancellationScope, continueAsNew } from "@temporalio/workflow";
+import { Batch } from "./batch/batch.js";
+import { recordNews, startRows } from "./batch/rows.js";
+import { finalStatus, pauseOf } from "./batch/standing.js";
+import type { BatchInput, BatchState } from "./contract/batch.js";
+
+/** Runs each row as a child, so many at a time, and keeps what became of it in the ledger. */
+export async function lumenBatch(input: BatchInput): Promise<BatchState> {
+  const batch = new Batch(input);
+  // A cancellation reaches the rows alone: how they ended is still to be recorded.
+  await CancellationScope.nonCancellable(async () => {
+    while (!batch.isOver && !batch.isReadyToContinueAsNew) await advance(batch);
+  });
+  if (!batch.isOver) return continueAsNew<typeof lumenBatch>(batch.state);
+  batch.publish({ status: finalStatus(batch.state, batch.isCancelled) });
+  return batch.state;
+}
+
+async function advance(batch: Batch): Promise<void> {
+  if (batch.mayRecord) return recordNews(batch);
+  if (batch.room > 0) return startRows(batch);
+  const isIdle = batch.state.running.length === 0 || batch.isStalled;
+  if (isIdle) batch.publish({ status: "paused", pause: pauseOf(batch.id, batch.state) });
+  await batch.nextChange();
+}

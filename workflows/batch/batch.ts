@@ -1,0 +1,125 @@
+import {
+  CancellationScope,
+  condition,
+  setHandler,
+  upsertMemo,
+  workflowInfo,
+} from "@temporalio/workflow";
+import {
+  haltOf,
+  type Amendment,
+  type BatchInput,
+  type BatchState,
+  type News,
+} from "../contract/batch.js";
+import type { Listing } from "../contract/listing.js";
+import {
+  amendSignal,
+  answerRowSignal,
+  approveAllSignal,
+  resumeSignal,
+} from "../contract/messages.js";
+import { isHistoryFull } from "../runtime/history.js";
+
+/** Slots stand empty while the window drains, so it is filled this often before it has to. */
+const WINDOWS_AN_EXECUTION = 10;
+
+/** One execution of a batch: its state and its mailbox. */
+export class Batch {
+  readonly id: string = workflowInfo().workflowId;
+  /** The scope that rows start in, through which a cancellation reaches them. */
+  readonly scope: CancellationScope = CancellationScope.current();
+  readonly state: BatchState;
+  /** What the ledger does not hold yet. */
+  readonly news: News[] = [];
+  isCancelled = false;
+  /** The store cannot be used, so nothing moves until the next `resume`. */
+  isStalled = false;
+  resumptions = 0;
+  started = 0;
+  private changes = 0;
+
+  constructor({ amendment, ...state }: BatchInput) {
+    this.state = state;
+    for (const attempt of state.running) {
+      const lost = "Its batch was terminated in Temporal.";
+      this.hear({ type: "attempted", attempted: { ...attempt, lost } });
+    }
+    if (amendment) this.amend(amendment);
+    this.publish({ status: "running" });
+    this.listen();
+  }
+
+  get mayRecord(): boolean {
+    return this.news.length > 0 && !this.isStalled;
+  }
+
+  /** How many rows may start now. */
+  get room(): number {
+    const { terms, totals, running } = this.state;
+    if (this.isCancelled || this.isDraining || haltOf(this.state)) return 0;
+    return Math.min(terms.concurrency, totals.pending) - running.length;
+  }
+
+  get isOver(): boolean {
+    const { totals, running } = this.state;
+    const unrecorded = this.news.filter(({ type }) => type === "attempted").length;
+    if (this.isCancelled) return this.isStalled ? unrecorded === running.length : this.isDrained;
+    return this.isDrained && totals.pending + totals.waiting === 0;
+  }
+
+  get isReadyToContinueAsNew(): boolean {
+    return this.isDrained && isHistoryFull();
+  }
+
+  private get isDrained(): boolean {
+    return this.state.running.length === 0 && this.news.length === 0;
+  }
+
+  private get isDraining(): boolean {
+    return isHistoryFull() && this.started >= WINDOWS_AN_EXECUTION * this.state.terms.concurrency;
+  }
+
+  hear(news: News): void {
+    this.news.push(news);
+    this.changes++;
+  }
+
+  nextChange(): Promise<void> {
+    const { changes } = this;
+    return condition(() => this.changes > changes);
+  }
+
+  publish(standing: Pick<Listing, "status" | "pause">): void {
+    const { title, terms, totals } = this.state;
+    const listing: Listing = { title, task: terms.plan, costUsd: totals.costUsd, ...standing };
+    upsertMemo({ listing, batch: this.state });
+  }
+
+  private amend({ terms, retryFailed }: Amendment): void {
+    Object.assign(this.state.terms, terms);
+    if (retryFailed) this.hear({ type: "retryFailed" });
+    this.state.trouble = undefined;
+    this.isStalled = false;
+    this.resumptions++;
+    this.changes++;
+  }
+
+  private listen(): void {
+    const resume = (amendment: Amendment): void => {
+      this.amend(amendment);
+      this.publish({ status: "running" });
+    };
+    setHandler(resumeSignal, () => resume({ terms: {} }));
+    setHandler(amendSignal, resume);
+    setHandler(answerRowSignal, (answered) => this.hear({ type: "answered", ...answered }));
+    setHandler(approveAllSignal, () => {
+      this.state.approvesAll = true;
+      this.hear({ type: "approveAll" });
+    });
+    this.scope.cancelRequested.catch(() => {
+      this.isCancelled = true;
+      this.changes++;
+    });
+  }
+}

@@ -1,0 +1,77 @@
+import { TemporalFailure } from "@temporalio/workflow";
+import {
+  troubleOf,
+  type Attempted,
+  type LedgerRequest,
+  type RowAttempt,
+} from "../contract/batch.js";
+import type { RunInput } from "../contract/run.js";
+import { startChildRun } from "../runtime/children.js";
+import { isActivityFault, lostItsWorker, reasonOf } from "../runtime/failures.js";
+import { schedule } from "../runtime/schedule.js";
+import type { Batch } from "./batch.js";
+
+/** Keeps an activity's input far below Temporal's limit, however much has piled up. */
+const NEWS_AT_A_TIME = 25;
+
+export async function recordNews(batch: Batch): Promise<void> {
+  const { state } = batch;
+  const news = batch.news.slice(0, NEWS_AT_A_TIME);
+  const recorded = await unlessFaulty(batch, schedule("recordRows", { ...ledgerOf(batch), news }));
+  if (!recorded) return;
+  const over = news.map((item) => item.type === "attempted" && item.attempted.id);
+  Object.assign(state, recorded, { running: state.running.filter(({ id }) => !over.includes(id)) });
+  batch.news.splice(0, news.length);
+  batch.publish({ status: "running" });
+}
+
+export async function startRows(batch: Batch): Promise<void> {
+  const running = batch.state.running.map(({ index }) => index);
+  const request = { ...ledgerOf(batch), batch: batch.id, running, count: batch.room };
+  const rows = (await unlessFaulty(batch, schedule("nextRows", request))) ?? [];
+  // Trouble or a cancellation may have come meanwhile.
+  for (const { input, ...attempt } of rows.slice(0, Math.max(batch.room, 0))) {
+    batch.state.running.push(attempt);
+    batch.started++;
+    void seeThrough(batch, attempt, input);
+  }
+  batch.publish({ status: "running" });
+}
+
+async function seeThrough(batch: Batch, attempt: RowAttempt, input: RunInput): Promise<void> {
+  const { resumptions } = batch;
+  const attempted = await runRow(batch, attempt, input);
+  // Trouble from before a `resume` may have been mended. The row's next attempt finds that out.
+  if (batch.resumptions === resumptions) batch.state.trouble ??= troubleOf(attempted);
+  batch.hear({ type: "attempted", attempted });
+}
+
+async function runRow(batch: Batch, attempt: RowAttempt, input: RunInput): Promise<Attempted> {
+  let firstRunId: string | undefined;
+  try {
+    const child = await batch.scope.run(() => startChildRun(attempt.id, input));
+    firstRunId = child.firstExecutionRunId;
+    return { ...attempt, firstRunId, record: await child.result() };
+  } catch (error) {
+    if (!(error instanceof TemporalFailure)) throw error;
+    const lost = `Temporal ended its workflow (${(error.cause ?? error).message}).`;
+    return { ...attempt, firstRunId, lost };
+  }
+}
+
+function ledgerOf({ state: { terms, ledger, approvesAll } }: Batch): LedgerRequest {
+  return { plan: terms.plan, ledger, approvesAll };
+}
+
+/** After a lost worker the loop comes here again by itself. Any other fault is a person's to mend. */
+async function unlessFaulty<T>(batch: Batch, activity: Promise<T>): Promise<T | undefined> {
+  try {
+    return await activity;
+  } catch (error) {
+    if (!isActivityFault(error)) throw error;
+    if (lostItsWorker(error)) return undefined;
+    batch.state.trouble = reasonOf(error);
+    batch.isStalled = true;
+    return undefined;
+  }
+}

@@ -1,0 +1,18 @@
+import { haltOf, type BatchState } from "../contract/batch.js";
+import type { Pause } from "../contract/pause.js";
+import type { Status } from "../contract/run.js";
+
+export function finalStatus({ totals }: BatchState, isCancelled: boolean): Status {
+  if (isCancelled) return "cancelled";
+  if (totals.failed > 0) return "failure";
+  return totals.needsReview > 0 ? "needsReview" : "success";
+}
+
+/** Why a batch that has rows left runs none. */
+export function pauseOf(id: string, state: BatchState): Pause {
+  const { pending, waiting } = state.totals;
+  const halt = pending > 0 ? haltOf(state) : state.trouble;
+  if (halt) return { id: `${id}#halted`, reason: "trouble", message: halt };
+  const message = `${waiting} ${waiting === 1 ? "row waits" : "rows wait"} for a person.`;
+  return { id: `${id}#waiting`, reason: "approval", message };
+}
