@@ -35,6 +35,8 @@ async function step(run: Run): Promise<Ending | undefined> {
   let screen = await look(run);
   screen = await reviewStoppedWrite(run, screen);
   screen = await escalateIfStuck(run, screen);
-  const [calls] = await Promise.all([decide(run, screen), checkpointIfDue(run, screen)]);
+  const saving = checkpointIfDue(run, screen);
+  // A run that ends here may be carried on, and must not go back to a form that it has sent.
+  const [calls] = await Promise.all([decide(run, screen).finally(() => saving), saving]);
   return act(run, screen, calls);
 }
