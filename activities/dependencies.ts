@@ -4,6 +4,11 @@ import type { Store } from "./store/store.js";
 
 export type Variables = Readonly<Record<string, string | undefined>>;
 
+export interface Address {
+  host: string;
+  port: number;
+}
+
 /** A run as its activities see it. */
 export interface RunContext extends RunRef {
   settings: Task;
@@ -24,6 +29,8 @@ export interface Dependencies {
   logs: Logs;
   loadRun(ref: RunRef): Promise<RunContext>;
   findChrome(): Promise<string>;
+  /** Where Temporal and its web UI listen. No page may reach them. */
+  serverAddresses(): Promise<Address[]>;
   /**
    * Asks the run's workflow to spend these tokens, all or none. True means that history has
    * recorded it and that none had been spent before.

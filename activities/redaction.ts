@@ -20,6 +20,27 @@ const URL_VARIABLES = ["LUMEN_PROXY", "LUMEN_CDP"];
 /** Local servers take any word for a key, and hiding "ollama" or "x" would garble honest text. */
 const SHORTEST_KEY = 8;
 
+const inForm = (v: string): string => new URLSearchParams({ v }).toString().slice("v=".length);
+const percent = (character: string): string =>
+  `%${character.charCodeAt(0).toString(16).toUpperCase().padStart(2, "0")}`;
+
+/** The ways in which a value turns up in text. Checkpoints store these names. */
+export const SPELL = {
+  plain: (value) => value,
+  component: encodeURIComponent,
+  uri: encodeURI,
+  form: inForm,
+  json: (value) => JSON.stringify(value).slice(1, -1),
+  /** As most servers encode. */
+  strict: (value) => encodeURIComponent(value).replace(/[!'()*]/g, percent),
+  /** As Chrome leaves a component in a query. */
+  query: (value) => encodeURIComponent(value).replaceAll("'", percent),
+  /** As Chrome mends what a page put into a query unencoded. */
+  mended: (value) => value.replace(/[ "'<>]/g, percent).replace(/[^ -~]+/g, encodeURIComponent),
+  /** In a URL that is itself a parameter, such as the page to return to. */
+  nested: (value) => encodeURIComponent(inForm(value)),
+} satisfies Record<string, (value: string) => string>;
+
 export function credentialsIn(variables: Variables): Hidden[] {
   const keys = KEY_VARIABLES.map((name): Hidden => [name, variables[name] ?? ""]);
   const inUrls = URL_VARIABLES.flatMap((name) =>
@@ -41,7 +62,7 @@ export function credentialsOfUrl(text: string): string[] {
 /** Replaces each value with `{{NAME}}`, also where it is encoded for a URL, a form or JSON. */
 export function redactor(hidden: readonly Hidden[]): (text: string) => string {
   const names = new Map(
-    hidden.flatMap(([name, value]) => spellings(value).map((text) => [text, name] as const)),
+    hidden.flatMap(([name, value]) => spellingsOf(value).map((text) => [text, name] as const)),
   );
   if (names.size === 0) return (text) => text;
   const longestFirst = [...names.keys()].toSorted((a, b) => b.length - a.length);
@@ -49,10 +70,8 @@ export function redactor(hidden: readonly Hidden[]): (text: string) => string {
   return (text) => text.replace(pattern, (found) => `{{${names.get(found)}}}`);
 }
 
-function spellings(value: string): string[] {
-  const inForm = new URLSearchParams({ v: value }).toString().slice("v=".length);
-  const inJson = JSON.stringify(value).slice(1, -1);
-  return [value, encodeURIComponent(value), encodeURI(value), inForm, inJson];
+export function spellingsOf(value: string): string[] {
+  return Object.values(SPELL).map((spell) => spell(value));
 }
 
 export function escapeRegExp(text: string): string {

@@ -11,6 +11,7 @@ import type { Activities, HostActivities } from "../workflows/contract/activitie
 import { spendUpdate } from "../workflows/contract/messages.js";
 import type { Task } from "../workflows/contract/task.js";
 import { CHROME, findProgram } from "./programs.js";
+import { serverAddressesOf } from "./server/addresses.js";
 import type { Services } from "./services.js";
 import { abortably } from "./abortably.js";
 
@@ -60,6 +61,7 @@ function dependenciesOf(services: Services, equipment: Equipment): Dependencies 
     logs,
     loadRun: (ref) => loadRun(ref, store, variables, adapt, equipment.secretsOf?.(ref.id)),
     findChrome: () => findProgram(CHROME, variables),
+    serverAddresses: serverAddressesOf(services),
     async spend(runId, tokens, signal) {
       const run = client.workflow.getHandle(runId);
       try {

@@ -2,6 +2,8 @@ import { randomUUID } from "node:crypto";
 import { hostname } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { checkDomain } from "../activities/browser/guards/domains.js";
+import { checkSecrets } from "../activities/browser/secrets/value.js";
 import type { Functions } from "../activities/checks.js";
 import type { Implementation } from "../activities/dependencies.js";
 import { readHints } from "../activities/memory/hints.js";
@@ -83,6 +85,8 @@ async function checkReady(
 ): Promise<void> {
   const unset = secrets.find(({ name }) => !variables[name])?.name;
   if (unset) throw invalidOptions(`The secret ${unset} has no value: set the variable ${unset}.`);
+  for (const { name, domain = "*" } of secrets) checkDomain(domain, `--secret ${name}@DOMAIN`);
+  await checkSecrets(secrets, variables);
   if (workflowMemory) await readHints(workflowMemory);
   if (!variables.LUMEN_CDP && !variables.BROWSERBASE_API_KEY) await findProgram(CHROME, variables);
 }

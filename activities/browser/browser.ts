@@ -3,9 +3,12 @@ import type { Dependencies, RunContext } from "../dependencies.js";
 import { Camera } from "./camera.js";
 import { CdpError, Connection } from "./cdp.js";
 import { Downloads } from "./downloads.js";
+import { Gate } from "./guards/gate.js";
+import { isGuarded } from "./guards/rules.js";
 import type { Access, Place } from "./hosts/host.js";
 import { nothingHeld } from "./input/hand.js";
-import type { BrowserRecord, Dossier, News } from "./record.js";
+import { News, type BrowserRecord, type Dossier } from "./record.js";
+import { coverSecrets } from "./secrets/cover.js";
 import { Tabs } from "./tabs.js";
 import { LONGEST, tidy } from "./text.js";
 
@@ -16,6 +19,7 @@ export class Browser implements Place {
   readonly deps: Dependencies;
   readonly dossier: Dossier;
   readonly record: BrowserRecord;
+  readonly gate: Gate;
   readonly tabs: Tabs;
   readonly downloads: Downloads;
   readonly camera: Camera;
@@ -31,15 +35,23 @@ export class Browser implements Place {
     try {
       connection = await Connection.open(access.endpoint, place.deps.logs.cdp);
       const browser = new Browser(place, connection, access);
+      await browser.gate.refresh();
+      if (browser.isLocal && !browser.adopted && place.run.secrets.size > 0) {
+        // Chrome writes URLs, cookies, storage and form fields to its profile, but not from here.
+        const made = await connection.root.send("Target.createBrowserContext", {});
+        browser.record.context = made.browserContextId;
+      }
       const [{ userAgent }] = await Promise.all([
         connection.root.send("Browser.getVersion"),
         browser.downloads.watch(),
         browser.tabs.attach(),
       ]);
+      await browser.gate.open();
       browser.isMac = userAgent.includes("Macintosh");
       return browser;
     } catch (error) {
-      await Promise.all([connection?.close(), access.release?.()]);
+      await access.relay?.close();
+      await connection?.close();
       throw error;
     }
   }
@@ -54,17 +66,33 @@ export class Browser implements Place {
     this.dossier = place.dossier;
     this.record = place.dossier.record;
     this.adopted = this.record.usable;
-    this.tabs = new Tabs(connection, this.record, place.run.settings.browser, (text) =>
-      this.note(text),
-    );
+    this.gate = new Gate(this, access.relay);
+    this.tabs = new Tabs(connection, this.record, {
+      settings: place.run.settings.browser,
+      interception: this.gate.interception,
+      note: (text) => this.note(text),
+    });
     this.downloads = new Downloads(this);
-    this.camera = new Camera(this.tabs, place.run.settings.browser.viewport);
+    this.camera = new Camera(this.tabs, place.run.settings.browser.viewport, (tab) =>
+      coverSecrets(tab, this.run.secrets),
+    );
   }
 
   /** Why its pages are gone, if they are. */
   get loss(): string | undefined {
     if (this.connection.closed) return "The browser has gone away.";
     return this.tabs.active?.crashed ? "The tab has crashed." : undefined;
+  }
+
+  get isLocal(): boolean {
+    return this.record.type === "local";
+  }
+
+  /** Whether it was started with what its run's guards and secrets need. */
+  get suitsRun(): boolean {
+    const { record, run } = this;
+    const lacksRelay = isGuarded(run.settings) && !record.proxyPort;
+    return !this.isLocal || !(lacksRelay || (run.secrets.size > 0 && !record.context));
   }
 
   get isOnThisMachine(): boolean {
@@ -85,8 +113,14 @@ export class Browser implements Place {
   /** Keeps a sentence for the next screenshot. */
   note(text: string): void {
     const { news } = this.record;
-    const note = tidy(this.run, text, LONGEST.note);
-    news.notes = [...news.notes.filter((other) => other !== note), note].slice(-MOST_NOTES);
+    news.notes = joined(news.notes, [tidy(this.run, text, LONGEST.note)]);
+  }
+
+  /** The same for what a guard refused. Returns the sentence. */
+  block(text: string): string {
+    const { news } = this.record;
+    news.blocked = joined(news.blocked, [tidy(this.run, text, LONGEST.note)]);
+    return text;
   }
 
   /** What happened since the observation `after`. A second try at one screenshot gets it again. */
@@ -94,11 +128,14 @@ export class Browser implements Place {
     const { news, told } = this.record;
     const again = told?.after === after ? told : undefined;
     const all = {
-      notes: [...(again?.notes ?? []), ...news.notes].slice(-MOST_NOTES),
+      notes: joined(again?.notes, news.notes),
+      blocked: joined(again?.blocked, news.blocked),
+      stopped: again?.stopped ?? news.stopped,
       downloads: [...(again?.downloads ?? []), ...news.downloads],
     };
-    this.record.news = { notes: [], downloads: [] };
-    this.record.told = after && all.notes.length > 0 ? { ...all, after } : undefined;
+    this.record.news = News.parse({});
+    const isNews = all.notes.length > 0 || all.blocked.length > 0 || all.stopped;
+    this.record.told = after && isNews ? { ...all, after } : undefined;
     return all;
   }
 
@@ -110,6 +147,12 @@ export class Browser implements Place {
 
   /** Leaves the browser running. */
   async disconnect(): Promise<void> {
-    await Promise.all([this.access.release?.(), this.connection.close()]);
+    // The relay first: Chrome sends the requests that it holds as soon as the connection ends.
+    await this.access.relay?.close();
+    await this.connection.close();
   }
+}
+
+function joined(earlier: string[] = [], later: string[]): string[] {
+  return [...earlier.filter((text) => !later.includes(text)), ...later].slice(-MOST_NOTES);
 }

@@ -21,7 +21,7 @@ export class Browsers {
   private readonly connected = new Map<string, Browser>();
   private readonly turns = new Map<string, Promise<unknown>>();
 
-  constructor(private readonly deps: Dependencies) {}
+  constructor(readonly deps: Dependencies) {}
 
   /** The browser with this id, adopted if another process started it. Undefined if it is gone. */
   find(
@@ -34,6 +34,7 @@ export class Browsers {
       if (browser?.record.id !== id || browser.connection.closed)
         return this.adopt(run, { owner, id }, signal);
       browser.run = run;
+      await unlessRefused(browser.gate.refresh());
       return browser.record.usable ? browser : undefined;
     });
   }

@@ -12,6 +12,7 @@ import { countdown } from "./waiting.js";
 const FRESH_MS = 300;
 /** A capture that a navigation overtakes is never answered, so it is asked for again. */
 const TRY_MS = 2500;
+const MOST_RETAKES = 3;
 
 export interface Picture {
   png: Buffer;
@@ -37,6 +38,8 @@ export class Camera {
   constructor(
     private readonly tabs: Tabs,
     private readonly viewport: Size,
+    /** Covers what no picture may show, and tells whether there was any. */
+    private readonly cover: (tab: Tab) => Promise<boolean>,
   ) {}
 
   /** Starts on the picture that is about to be asked for, while the workflow decides to ask. */
@@ -61,11 +64,17 @@ export class Camera {
     this.kept = undefined;
   }
 
-  /**
-   * The page in device pixels, or undefined while a dialog holds it. This is the test of a hung
-   * page: one that waits for a slow server still paints.
-   */
+  /** The page in device pixels, or undefined while a dialog holds it. */
   async capture(): Promise<Buffer | undefined> {
+    // Looked for afterwards, so that what appears just before the capture is not missed.
+    for (let retakes = 0; ; retakes++) {
+      const png = await this.expose();
+      if (retakes === MOST_RETAKES || !(await this.cover(await this.tabs.current()))) return png;
+    }
+  }
+
+  /** This is the test of a hung page: one that waits for a slow server still paints. */
+  private async expose(): Promise<Buffer | undefined> {
     for (const left = countdown(ANSWER_MS); left() > 0; await sleep(10)) {
       const tab = await this.tabs.current();
       const { connection } = tab.session;
@@ -89,7 +98,7 @@ export class Camera {
       }
     }
     const tab = await this.tabs.current();
-    if (!tab.answering && (await cancelOrphanedDialog(tab))) return this.capture();
+    if (!tab.answering && (await cancelOrphanedDialog(tab))) return this.expose();
     throw new CdpTimeout("the page does not paint");
   }
 

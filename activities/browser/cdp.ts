@@ -37,6 +37,10 @@ export class Session {
     readonly id?: string,
   ) {}
 
+  get closed(): boolean {
+    return !this.connection.has(this);
+  }
+
   send<Name extends Command>(
     method: Name,
     params?: Params<Name>,
@@ -98,6 +102,10 @@ export class Connection {
     const session = new Session(this, id);
     this.sessions.set(id, session);
     return session;
+  }
+
+  has({ id }: Session): boolean {
+    return this.sessions.has(id);
   }
 
   /** Parameters are never logged: they hold what is typed. */

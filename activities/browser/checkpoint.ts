@@ -45,14 +45,16 @@ export type Checkpoint = z.infer<typeof Checkpoint>;
 
 export async function saveCheckpoint(browser: Browser): Promise<BlobKey> {
   const { run, deps, record } = browser;
-  const seal = sealer(run.secrets);
+  const checkpoint = await takeCheckpoint(browser, await lastCheckpoint(browser));
+  record.checkpoint = await deps.store.putJson(run.scope, checkpoint);
+  return record.checkpoint;
+}
+
+export async function takeCheckpoint(browser: Browser, last?: Checkpoint): Promise<Checkpoint> {
+  const seal = sealer(browser.run.secrets);
   const sealItems = (items: [string, string][]): Items =>
     items.map(([key, value]) => [seal(key), seal(value)]);
-  const [infos, cookies, last] = await Promise.all([
-    browser.tabs.describe(),
-    readCookies(browser),
-    lastCheckpoint(browser),
-  ]);
+  const [infos, cookies] = await Promise.all([browser.tabs.describe(), readCookies(browser)]);
   const states = await Promise.all(infos.map(({ tab }) => tab.ask(readState)));
 
   // A site that no tab shows now, or that cannot answer, keeps what it had the last time.
@@ -73,7 +75,7 @@ export async function saveCheckpoint(browser: Browser): Promise<BlobKey> {
       sessionStorage: state ? sealItems(state.session) : (earlier?.sessionStorage ?? []),
     };
   });
-  const checkpoint: Checkpoint = {
+  return {
     tabs,
     cookies: cookies.map((cookie) =>
       Cookie.parse({
@@ -84,8 +86,6 @@ export async function saveCheckpoint(browser: Browser): Promise<BlobKey> {
     ),
     localStorage: [...localStorage].slice(-MOST_ORIGINS),
   };
-  record.checkpoint = await deps.store.putJson(run.scope, checkpoint);
-  return record.checkpoint;
 }
 
 async function lastCheckpoint({

@@ -3,7 +3,7 @@ import type { Browser } from "./browser.js";
 
 /** In someone else's browser, only the cookies of the sites in our tabs are any of our business. */
 export async function readCookies(browser: Browser): Promise<Protocol.Network.Cookie[]> {
-  const { cookies } = await browser.connection.root.send("Storage.getCookies", {});
+  const { cookies } = await browser.connection.root.send("Storage.getCookies", jarOf(browser));
   if (browser.record.type !== "cdp") return cookies;
   const hosts = (await browser.tabs.describe()).map(({ url }) => `.${URL.parse(url)?.hostname}`);
   return cookies.filter(({ domain }) =>
@@ -19,10 +19,18 @@ export async function addCookies(
   const { root } = browser.connection;
   const identity = ({ domain, path, name }: Protocol.Network.CookieParam): string =>
     `${domain} ${path} ${name}`;
-  const present = new Set((await root.send("Storage.getCookies", {})).cookies.map(identity));
+  const present = new Set(
+    (await root.send("Storage.getCookies", jarOf(browser))).cookies.map(identity),
+  );
   const missing = cookies.filter((cookie) => !present.has(identity(cookie)));
   // One at a time, since Chrome refuses a whole list for one cookie that it does not like.
   await Promise.all(
-    missing.map((cookie) => root.tell("Storage.setCookies", { cookies: [cookie] })),
+    missing.map((cookie) =>
+      root.tell("Storage.setCookies", { ...jarOf(browser), cookies: [cookie] }),
+    ),
   );
+}
+
+function jarOf({ record }: Browser): { browserContextId?: string } {
+  return { browserContextId: record.context };
 }

@@ -34,8 +34,7 @@ export class Downloads {
   }
 
   async watch(): Promise<void> {
-    const { connection, record, tabs, dossier } = this.browser;
-    const isLocal = record.type === "local";
+    const { connection, record, tabs, dossier, isLocal } = this.browser;
     connection.root.on("Browser.downloadWillBegin", ({ guid, frameId, suggestedFilename }) => {
       if (!isLocal && !tabs.all.some((tab) => tab.frames.ids.has(frameId))) return;
       record.downloading[guid] = this.nameFor(suggestedFilename);
@@ -50,6 +49,7 @@ export class Downloads {
     });
     await connection.root.tell("Browser.setDownloadBehavior", {
       eventsEnabled: true,
+      browserContextId: record.context,
       ...(isLocal
         ? { behavior: "allowAndName", downloadPath: downloadsIn(dossier.folder) }
         : { behavior: "default" }),
@@ -63,7 +63,7 @@ export class Downloads {
 
   collect(): Promise<void> {
     const collect = (): Promise<void> =>
-      this.browser.record.type === "local" ? this.collectLocal() : this.collectRemote();
+      this.browser.isLocal ? this.collectLocal() : this.collectRemote();
     const collected = this.collecting.then(collect, collect);
     this.collecting = collected;
     return collected;

@@ -39,7 +39,7 @@ export function createBrowserActivities(deps: Dependencies): BrowserLayer {
     work: (browser: Browser) => Promise<T>,
   ): Promise<T> {
     const browser = await browsers.find(await deps.loadRun(request.run), request.browser, signal);
-    if (!browser) throw browserLost("The browser has gone away.");
+    if (!browser?.suitsRun) throw browserLost("The browser has gone away.");
     try {
       browser.assertWell();
       const result = await abortable(work(browser), signal);
@@ -69,6 +69,7 @@ export function createBrowserActivities(deps: Dependencies): BrowserLayer {
       inBrowser(request, attempt, async (browser) => {
         const action = await store.getJson(request.action, BrowserAction);
         const started = performance.now();
+        await browser.gate.writes.expect(action, request.grant);
         const outcome = await perform(browser, action, attempt);
         logs.actions.debug(
           { ...outcome, ms: Math.round(performance.now() - started) },

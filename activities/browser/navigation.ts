@@ -26,6 +26,10 @@ export function webUrl(text: string): string {
   return !hasScheme && isLocal ? new URL(`http://${typed}`).href : url.href;
 }
 
+export function isStep(where: string): boolean {
+  return /^(back|forward|reload)$/i.test(where.trim());
+}
+
 /** `where` is a URL, `back`, `forward` or `reload`. */
 export async function go(tab: Tab, where: string): Promise<void> {
   const word = where.trim().toLowerCase();

@@ -3,6 +3,8 @@ import type { RunContext } from "../dependencies.js";
 import type { Browser } from "./browser.js";
 import type { Browsers } from "./browsers.js";
 import { CdpError, unlessRefused } from "./cdp.js";
+import { saveCheckpoint } from "./checkpoint.js";
+import { checkpointOfLogin } from "./logins.js";
 import { webUrl } from "./navigation.js";
 import { Refusal } from "./refusal.js";
 import { load, restore } from "./restore.js";
@@ -15,9 +17,16 @@ export async function openBrowser(
 ): Promise<Browser> {
   const { owner, previousId: id, checkpoint, startUrl } = request;
   const previous = id === undefined ? undefined : await browsers.find(run, { owner, id }, signal);
-  const kept = previous && (await unlessRefused(previous.camera.capture().then(() => previous)));
+  const alive = previous && (await unlessRefused(previous.camera.capture().then(() => previous)));
+  const kept = alive?.suitsRun ? alive : undefined;
+  // A session's next run may have guards that its browser was not started for.
+  const latest = alive && !kept ? await unlessRefused(saveCheckpoint(alive)) : undefined;
+  const origin = kept
+    ? undefined
+    : (latest ?? checkpoint ?? (await checkpointOfLogin(browsers.deps.store, run)));
   const browser = kept ?? (await browsers.start(run, owner, signal));
-  if (!kept && checkpoint) await tolerating(browser, restore(browser, checkpoint, signal));
+  if (origin) await tolerating(browser, restore(browser, origin, signal));
+  if (latest) browser.note("The browser was restarted for this task, so unsaved input is gone.");
   if (startUrl) await tolerating(browser, visitStart(browser, startUrl, signal));
   browser.record.usable = true;
   await browser.save();

@@ -9,7 +9,7 @@ import { holding, keyDown, keyUp, press, type } from "./input/keyboard.js";
 import { chordOf } from "./input/keys.js";
 import { aim, click, drag, move, pressButton, releaseButton, scroll } from "./input/mouse.js";
 import { navigationShortcut } from "./input/shortcuts.js";
-import { go } from "./navigation.js";
+import { go, isStep, webUrl } from "./navigation.js";
 import { answerDialog } from "./page/dialogs.js";
 import { Refusal } from "./refusal.js";
 import { settled } from "./settle.js";
@@ -69,10 +69,14 @@ async function act(hand: Hand, action: Input): Promise<void> {
   // Checked before a modifier goes down, so that a refused action sends nothing.
   for (const point of pointsOf(action)) aim(hand, point);
   const { chooser } = frames;
+  const { stopped } = browser.record.news;
   await settled(browser, signal, () => holding(hand, modifiers, () => send(hand, action)));
   browser.camera.anticipate();
   // A chooser that the model passes over counts as cancelled.
   if (chooser === frames.chooser && action.type !== "wait") frames.chooser = undefined;
+  // The rest of the reply counts on the write, and could take the page away from it.
+  if (!stopped && browser.record.news.stopped)
+    throw new Refusal("The page then tried to send a request that needs a person's approval.");
   if (action.type === "goto" && loading.navigated && loading.error) {
     throw new Refusal(`The navigation failed (${loading.error}).`);
   }
@@ -116,8 +120,11 @@ async function send(hand: Hand, action: Input): Promise<unknown> {
       return Promise.all(chordOf([action.key], browser.isMac).map((key) => keyUp(hand, key)));
     case "wait":
       return sleep(action.ms, undefined, { signal });
-    case "goto":
+    case "goto": {
+      const refusal = !isStep(action.url) && browser.gate.refuseNavigation(webUrl(action.url));
+      if (refusal) throw new Refusal(refusal);
       return go(tab, action.url);
+    }
     case "answerDialog":
       return answerDialog(tab, action.accept, action.text);
     case "switchTab":

@@ -2,17 +2,23 @@ import { mkdir, readdir, readFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import { z } from "zod";
-import { Point } from "../../workflows/contract/action.js";
+import { BrowserAction, Point } from "../../workflows/contract/action.js";
 import { BlobKey } from "../../workflows/contract/blob.js";
-import { Download, Tenant } from "../../workflows/contract/browser.js";
+import { Download, StoppedWrite, Tenant } from "../../workflows/contract/browser.js";
 import { BrowserSettings } from "../../workflows/contract/task.js";
 import { unlessMissing } from "../errors.js";
 import { digest } from "../store/store.js";
+
+/** An action, with the tiles of the screen as it was just before. */
+export const Cause = z.object({ action: BrowserAction, before: z.string() });
+export type Cause = z.infer<typeof Cause>;
 
 /** What has happened in the browser that a screenshot cannot show. */
 export const News = z.object({
   notes: z.array(z.string()).default([]),
   downloads: z.array(Download).default([]),
+  blocked: z.array(z.string()).default([]),
+  stopped: z.object({ write: StoppedWrite, cause: Cause.optional() }).optional(),
 });
 export type News = z.infer<typeof News>;
 
@@ -28,6 +34,8 @@ export const BrowserRecord = z.object({
   pid: z.int().optional(),
   endpoint: z.string().optional(),
   proxyPort: z.int().optional(),
+  /** The browser context that holds the tabs, if it is one that keeps nothing on disk. */
+  context: z.string().optional(),
   /** Browserbase's id for the browser. */
   session: z.string().optional(),
   /** Set once the pages are built, and cleared when they are lost. */

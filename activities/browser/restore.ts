@@ -4,7 +4,6 @@ import { Checkpoint, type Items, type SavedTab } from "./checkpoint.js";
 import { addCookies } from "./cookies.js";
 import { visit } from "./navigation.js";
 import { answerDialog } from "./page/dialogs.js";
-import { standingIn } from "./page/stand-in.js";
 import { addItems, scrollPage } from "./page/state.js";
 import type { Tab } from "./page/tab.js";
 import { Refusal } from "./refusal.js";
@@ -88,7 +87,7 @@ async function fillStorage(
     unseal(key, secrets),
     unseal(value, secrets),
   ]);
-  await standingIn(tab.session, 200, async () => {
+  await browser.gate.interception.standingIn(tab.session, 200, async () => {
     await load(browser, `${origin}/.lumen-restore`, signal);
     await tab.ask(addItems, origin, kind, entries);
   });

@@ -11,6 +11,7 @@ import type { Browser } from "./browser.js";
 import type { Picture } from "./camera.js";
 import { compare, decodeTiles, encodeTiles, restlessArea } from "./changes.js";
 import { readCookies } from "./cookies.js";
+import { withCircumstances } from "./guards/approval.js";
 import type { Tab } from "./page/tab.js";
 import { LONGEST, tidy } from "./text.js";
 import { countdown } from "./waiting.js";
@@ -30,6 +31,9 @@ export async function screenshot(
     deps: { store },
   } = browser;
   const { viewport } = run.settings.browser;
+  await browser.gate.decided();
+  // An approval holds for an unchanged screen, so what changes by itself must be known.
+  watch ||= browser.record.news.stopped !== undefined;
   const watched = watch ? await watchPage(browser, signal) : [];
   const [picture, recent] = await Promise.all([
     browser.camera.take(),
@@ -49,7 +53,7 @@ export async function screenshot(
         viewport.width,
       )
     : (recent.find((earlier) => pageOf(earlier.url) === pageOf(url))?.restless ?? []);
-  const { notes, downloads } = browser.takeNews(previous);
+  const { notes, downloads, blocked, stopped } = browser.takeNews(previous);
   const standing = [
     ...(active ? standingNotes(browser, active.tab) : []),
     ...browser.downloads.unfinished(),
@@ -83,6 +87,8 @@ export async function screenshot(
     ),
     adopted,
     downloads: downloads.length > 0 ? downloads : undefined,
+    blocked: blocked.length > 0 ? blocked : undefined,
+    stopped: stopped && (await withCircumstances(browser, stopped, observation)),
   };
 }
 

@@ -1,15 +1,7 @@
 import { z } from "zod";
-import { escapeRegExp } from "../redaction.js";
+import { escapeRegExp, SPELL } from "../redaction.js";
 
-const Spelling = z.enum(["plain", "component", "uri", "form", "json"]);
-
-const SPELL: Record<z.infer<typeof Spelling>, (value: string) => string> = {
-  plain: (value) => value,
-  component: encodeURIComponent,
-  uri: encodeURI,
-  form: (value) => new URLSearchParams({ v: value }).toString().slice("v=".length),
-  json: (value) => JSON.stringify(value).slice(1, -1),
-};
+const Spelling = z.enum(Object.keys(SPELL) as (keyof typeof SPELL)[]);
 
 /**
  * Text with its secrets taken out. The placeholders are not text, or a page could write one into

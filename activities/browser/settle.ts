@@ -22,6 +22,8 @@ export async function settled<T>(
   for (const each of browser.tabs.all) each.loading.mark();
   const result = await act(tab);
   await settle(browser, signal);
+  // The time that a write was held for is not the page's.
+  if (await browser.gate.decided()) await settle(browser, signal);
   return result;
 }
 

@@ -1,8 +1,7 @@
 import type { Protocol } from "devtools-protocol";
-import type { BrowserSettings } from "../../workflows/contract/task.js";
 import { ANSWER_MS, CdpError, CdpTimeout, type Connection } from "./cdp.js";
 import { cancelOrphanedDialog } from "./page/dialogs.js";
-import { Tab } from "./page/tab.js";
+import { Tab, type Outfit } from "./page/tab.js";
 import type { BrowserRecord } from "./record.js";
 import { Refusal } from "./refusal.js";
 import { within } from "./waiting.js";
@@ -27,8 +26,7 @@ export class Tabs {
   constructor(
     private readonly connection: Connection,
     private readonly record: BrowserRecord,
-    private readonly settings: BrowserSettings,
-    private readonly note: (text: string) => void,
+    private readonly outfit: Outfit,
   ) {}
 
   async attach(): Promise<void> {
@@ -47,6 +45,11 @@ export class Tabs {
       await this.connection.until(() => this.all.length > 0, ANSWER_MS);
     }
     this.attaching = false;
+    const [first] = this.all;
+    if (first && this.record.context && !this.record.usable) {
+      await this.open();
+      await this.close(first);
+    }
     const place = (tab: Tab): number =>
       order.includes(tab.id) ? order.indexOf(tab.id) : order.length;
     this.all.sort((a, b) => place(a) - place(b));
@@ -67,8 +70,8 @@ export class Tabs {
     const appeared: Protocol.Target.AttachedToTargetEvent[] = (this.unclaimed = []);
     let id: string | undefined;
     try {
-      id = (await this.connection.root.send("Target.createTarget", { url: "about:blank" }))
-        .targetId;
+      const blank = { url: "about:blank", browserContextId: this.record.context };
+      id = (await this.connection.root.send("Target.createTarget", blank)).targetId;
       await this.connection.until(
         () => appeared.some((event) => event.targetInfo.targetId === id),
         ANSWER_MS,
@@ -128,7 +131,7 @@ export class Tabs {
       return void this.connection.root.tell("Target.detachFromTarget", { sessionId: session.id });
     }
     const openedByPage = !this.attaching && !known.includes(targetId);
-    const tab = new Tab(targetId, session, openerId ?? opener?.id, this.settings, this.note);
+    const tab = new Tab(targetId, session, openerId ?? opener?.id, this.outfit);
     this.all.push(tab);
     // A dialog stops every tab that shares its process, so it must be the next thing answered.
     session.on("Page.javascriptDialogOpening", () => tab.dialog && this.focus(tab));

@@ -4,7 +4,7 @@ import type { Browser } from "./browser.js";
 import { decodeTiles, differences } from "./changes.js";
 import { chordOf } from "./input/keys.js";
 import { isWindowShortcut } from "./input/shortcuts.js";
-import { webUrl } from "./navigation.js";
+import { isStep, webUrl } from "./navigation.js";
 import { focusedField, targetAt, type Target } from "./page/questions.js";
 import type { Tab } from "./page/tab.js";
 import { Refusal } from "./refusal.js";
@@ -30,6 +30,7 @@ export async function verify(
     tab.unreachable ||
     tab.frames.chooser ||
     browser.record.news.notes.length > 0 ||
+    browser.record.news.blocked.length > 0 ||
     browser.downloads.pending
   )
     return undefined;
@@ -71,7 +72,7 @@ async function arrival(browser: Browser, tab: Tab, asked: string): Promise<strin
   if (tab.dialog) return undefined;
   if (tab.loading.phase === "requested")
     return "The site has not answered yet. Wait, or go elsewhere.";
-  if (/^(back|forward|reload)$/i.test(asked.trim()) || browser.downloads.pending) return undefined;
+  if (isStep(asked) || browser.downloads.pending) return undefined;
   const site = (url: string): string | undefined => URL.parse(url)?.host.replace(/^www\./, "");
   const here = (await browser.tabs.describe()).find((info) => info.tab === tab)?.url ?? "";
   try {

@@ -1,3 +1,4 @@
+import { checkSecrets } from "../../activities/browser/secrets/value.js";
 import type { Functions } from "../../activities/checks.js";
 import { readHints } from "../../activities/memory/hints.js";
 import { isPriced, missingSetting } from "../../activities/model/catalog.js";
@@ -6,6 +7,7 @@ import type { Settings } from "../../worker/settings.js";
 import { invalidOptions } from "../../workflows/contract/error.js";
 import type { Task } from "../../workflows/contract/task.js";
 import { flagsOf, valueAt } from "./flags.js";
+import { checkGuards } from "./guards.js";
 import { nameOf } from "./parse.js";
 import { Options } from "./schema.js";
 import { CustomGate } from "../verifiers.js";
@@ -14,6 +16,7 @@ const LARGEST_STATE_BYTES = 16 * 1024;
 
 /** What is wrong with a task wherever it runs. */
 export function checkTask(task: Task): void {
+  checkGuards(task);
   const unpriced = modelsOf(task).find((model) => !isPriced(model));
   if (task.maxCostUsd !== undefined && unpriced && !task.price) {
     throw invalidOptions(
@@ -42,6 +45,7 @@ export async function checkEquipped(
   );
   if (unset)
     throw invalidOptions(`The task needs the variable ${unset}, which is not set: set it.`);
+  await checkSecrets(task.secrets, variables);
   checkFunctions(task, functions);
   if (task.workflowMemory) await readHints(task.workflowMemory);
   if (task.browser.type === "local") await findProgram(CHROME, variables);

@@ -5,6 +5,7 @@ import { invalidOptions } from "../../workflows/contract/error.js";
 import type { Task } from "../../workflows/contract/task.js";
 import { credentialsOf } from "../options/credentials.js";
 import { functionsOf } from "../options/functions.js";
+import { checkLogin } from "../options/guards.js";
 import { checkEquipped, checkShareable, checkTask } from "../options/readiness.js";
 import type { Options } from "../options/schema.js";
 import { modelOf, taskOf } from "../options/task.js";
@@ -50,6 +51,7 @@ export async function prepare(
   const means = await meansOf(options, model, configured);
   const task = await taskOf(options, means.settings, scope, base);
   checkTask(task);
+  await checkLogin(task, means.settings.store);
   if (!options.taskQueue) await checkEquipped(task, means.settings, means.functions);
   return { ...means, task };
 }

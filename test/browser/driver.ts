@@ -55,6 +55,7 @@ export class Driver {
     return {
       action: await this.deps.store.putJson("run", action),
       observation: this.seen.observation,
+      grant: this.grant,
     };
   }
 

@@ -28,6 +28,7 @@ export function dependenciesIn(home, variables = {}) {
     logs: Object.fromEntries(SURFACES.map((surface) => [surface, quiet])),
     loadRun: (ref) => loadRun(ref, store, variables),
     findChrome: () => findProgram(CHROME, process.env),
+    serverAddresses: async () => [],
     async spend(runId, tokens) {
       const names = tokens.map((token) => `${runId} ${token}`);
       if (names.some((name) => spent.has(name))) return false;

@@ -54,8 +54,8 @@ export const StoppedWrite = z.object({
   url: z.string(),
   /** The body as text for the person to read, with secrets redacted. */
   body: BlobKey.optional(),
-  /** The observation on which the model decided to send it. */
-  observation: BlobKey.optional(),
+  /** The action and the screen that it came from, by which its repetition is known. */
+  circumstances: BlobKey.optional(),
 });
 export type StoppedWrite = z.infer<typeof StoppedWrite>;
 

@@ -31,7 +31,10 @@ export async function reviewStoppedWrite(run: Run, screen: Screen): Promise<Scre
   seat.stopped = seat.grant = undefined;
   const message = `The page wants to send ${write.method} ${write.url}`;
   settleWrite(run, write, await pause(run, { reason: "approval", message, write }));
-  return { ...(await capture(run)), novel: true };
+  const after = await capture(run);
+  // A page that tried again while the person thought it over has had its answer.
+  if (after.stopped?.url === write.url) seat.stopped = undefined;
+  return { ...after, novel: true };
 }
 
 /** The run had parked, so what was asked about is gone, and the answer holds for its repetition. */

@@ -62,6 +62,15 @@ const UNATTENDED = [
   "--use-mock-keychain",
 ];
 
+/** A proxy carries no UDP, and by default nothing for this machine. */
+const NO_WAY_ROUND = [
+  "--proxy-bypass-list=<-loopback>",
+  "--disable-quic",
+  // Chrome and its headless shell each have a name for this.
+  "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+  "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+];
+
 export function profileFlag(profile: string): string {
   return `--user-data-dir=${profile}`;
 }
@@ -91,9 +100,7 @@ export function chromeFlags(
         ]
       : []),
     ...(settings.ignoreHttpsErrors ? ["--ignore-certificate-errors"] : []),
-    ...(proxyPort
-      ? [`--proxy-server=127.0.0.1:${proxyPort}`, "--proxy-bypass-list=<-loopback>"]
-      : []),
+    ...(proxyPort ? [`--proxy-server=127.0.0.1:${proxyPort}`, ...NO_WAY_ROUND] : []),
     // Chrome's sandbox refuses to run as root.
     ...(process.getuid?.() === 0 ? ["--no-sandbox"] : []),
     "about:blank",

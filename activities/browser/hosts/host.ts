@@ -1,5 +1,6 @@
 import type { Dependencies, RunContext } from "../../dependencies.js";
 import type { Dossier } from "../record.js";
+import type { Relay } from "./relay.js";
 
 export interface Place {
   deps: Dependencies;
@@ -10,8 +11,7 @@ export interface Place {
 /** This process's way into a browser. */
 export interface Access {
   endpoint: string;
-  /** Stops the servers that this process runs for the browser. */
-  release?(): Promise<void>;
+  relay?: Relay;
 }
 
 /** A kind of browser. What it must remember from one process to the next goes in the record. */

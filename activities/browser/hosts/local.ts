@@ -5,11 +5,13 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Variables } from "../../dependencies.js";
 import { hasCode, unlessMissing } from "../../errors.js";
+import { registerOwnPort } from "../guards/own-ports.js";
+import { isGuarded } from "../guards/rules.js";
 import { countdown } from "../waiting.js";
 import { chromeFlags, preferences, profileFlag } from "./flags.js";
 import type { Host, Place } from "./host.js";
 import { killStartedWith } from "./processes.js";
-import { startRelay } from "./relay.js";
+import { proxyOf, Relay } from "./relay.js";
 
 const LAUNCH_MS = 45_000;
 
@@ -30,7 +32,8 @@ export function killChromeIn(folder: string): Promise<void> {
 export const local: Host = {
   async start(place, signal) {
     const { record, folder } = place.dossier;
-    const relay = await startRelay(place);
+    const needsRelay = isGuarded(place.run.settings) || proxyOf(place);
+    const relay = needsRelay ? await Relay.start(place) : undefined;
     try {
       record.proxyPort = relay?.port;
       const chrome = await launch(place);
@@ -38,7 +41,8 @@ export const local: Host = {
       // The first screenshot needs these, and Chrome's start leaves time to load them.
       const libraries = [import("chrome-remote-interface"), import("sharp")];
       [record.endpoint] = await Promise.all([endpointOf(chrome, folder, signal), ...libraries]);
-      return { endpoint: record.endpoint, release: relay?.close };
+      await registerOwnPort(place.deps.home, Number(new URL(record.endpoint).port), chrome.pid);
+      return { endpoint: record.endpoint, relay };
     } catch (error) {
       await relay?.close();
       throw error;
@@ -50,9 +54,9 @@ export const local: Host = {
     if (!endpoint) return undefined;
     if (!proxyPort) return { endpoint };
     try {
-      return { endpoint, release: (await startRelay(place))?.close };
+      return { endpoint, relay: await Relay.start(place) };
     } catch (error) {
-      // This Chrome would send its requests to whoever has the port now.
+      // This Chrome would send its requests to whoever has the port now, such as a frozen worker.
       if (hasCode(error, "EADDRINUSE")) return undefined;
       throw error;
     }

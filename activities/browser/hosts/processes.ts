@@ -26,6 +26,17 @@ export async function killStartedWith(argument: string): Promise<void> {
   }
 }
 
+export async function isAlive(pid: number): Promise<boolean> {
+  // A signal would also reach a process that has ended and that nobody has waited for.
+  if (process.platform === "linux") return (await commandLineOf(String(pid))) !== "";
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    if (hasCode(error, "ESRCH", "EPERM")) return false;
+    throw error;
+  }
+}
+
 function kill(pid: number): void {
   try {
     process.kill(pid, "SIGKILL");

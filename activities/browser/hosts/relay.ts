@@ -1,13 +1,15 @@
+import { Agent } from "node:http";
+import type { PrepareRequestFunctionOpts, PrepareRequestFunctionResult, Server } from "proxy-chain";
 import { browserDisconnected } from "../../failures.js";
+import { parseHost } from "../guards/domains.js";
+import type { Fence } from "../guards/fence.js";
+import { registerOwnPort } from "../guards/own-ports.js";
 import { NOWHERE } from "./flags.js";
 import type { Place } from "./host.js";
+import { fencedLookup } from "./lookup.js";
+import { Tunnels } from "./tunnels.js";
 
 const PROXY_SCHEMES = /^(https?|socks(4a?|5h?)?):$/;
-
-export interface Relay {
-  port: number;
-  close(): Promise<void>;
-}
 
 export function proxyOf({ run, deps }: Place): URL | undefined {
   const text = run.settings.browser.proxy ?? deps.variables.LUMEN_PROXY;
@@ -18,21 +20,70 @@ export function proxyOf({ run, deps }: Place): URL | undefined {
 }
 
 /**
- * A proxy inside the worker, which passes Chrome's requests on to the user's. So the credentials
- * stay in this process, and nothing gets out while no worker is alive. Undefined if none is needed.
+ * A proxy inside the worker, through which all of Chrome's requests go. So nothing gets out while
+ * no worker is alive, WebSockets meet the fence, and a proxy's credentials stay in this process.
  */
-export async function startRelay(place: Place): Promise<Relay | undefined> {
-  const upstream = proxyOf(place);
-  if (!upstream) return undefined;
-  const { Server, RequestError } = await import("proxy-chain");
-  const server = new Server({
-    host: "127.0.0.1",
-    port: place.dossier.record.proxyPort ?? 0,
-    prepareRequestFunction({ hostname }) {
-      if (hostname === NOWHERE) throw new RequestError("Not a request of the page", 403);
-      return { upstreamProxyUrl: upstream.href };
-    },
-  });
-  await server.listen();
-  return { port: server.port, close: () => server.close(true) };
+export class Relay {
+  readonly tunnels = new Tunnels();
+  /** A connection of its own for each request, so that none fails on one that has gone stale. */
+  private readonly httpAgent = new Agent({ keepAlive: false });
+  private fence?: Fence;
+  private unregister?: () => Promise<void>;
+
+  /** It refuses everything until it is given a fence. */
+  static async start(place: Place): Promise<Relay> {
+    const { Server, RequestError } = await import("proxy-chain");
+    const server = new Server({ host: "127.0.0.1", port: place.dossier.record.proxyPort ?? 0 });
+    const relay = new Relay(server, proxyOf(place));
+    server.prepareRequestFunction = (request) => {
+      const route = relay.routeOf(request);
+      if (route) return route;
+      throw new RequestError("Lumen did not let this request through.", 403);
+    };
+    await server.listen();
+    try {
+      relay.unregister = await registerOwnPort(place.deps.home, server.port);
+      return relay;
+    } catch (error) {
+      await relay.close();
+      throw error;
+    }
+  }
+
+  private constructor(
+    private readonly server: Server,
+    private readonly upstream: URL | undefined,
+  ) {}
+
+  get port(): number {
+    return this.server.port;
+  }
+
+  enforce(fence: Fence): void {
+    this.fence = fence;
+    this.tunnels.cut((address) => fence.objectionTo(address));
+  }
+
+  async close(): Promise<void> {
+    this.fence = undefined;
+    await Promise.all([this.server.close(true), this.unregister?.()]);
+  }
+
+  private routeOf({
+    hostname,
+    port,
+    isHttp,
+    request,
+  }: PrepareRequestFunctionOpts): PrepareRequestFunctionResult | undefined {
+    const { fence, tunnels, upstream, httpAgent } = this;
+    const host = parseHost(hostname);
+    if (!fence || !host || host === NOWHERE) return undefined;
+    const address = { host, port };
+    if (fence.objectionTo(address) || tunnels.isBarred(address)) return undefined;
+    if (!isHttp) tunnels.add(address, request.socket);
+    if (upstream) return { upstreamProxyUrl: upstream.href };
+    // The library asks for the type of `dns.lookup`, and uses it as `net` does.
+    const dnsLookup = fencedLookup(fence, port) as PrepareRequestFunctionResult["dnsLookup"];
+    return { httpAgent, dnsLookup };
+  }
 }

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { focusedField } from "../page/questions.js";
 import { Refusal } from "../refusal.js";
+import { passagesOf, prepareField } from "../secrets/typing.js";
 import { dateKeys, looksLikeDate } from "./dates.js";
 import { modifiersOf, type Hand } from "./hand.js";
 import { keyFor, keyNamed, type Key } from "./keys.js";
@@ -77,7 +78,15 @@ export async function press(
 
 export async function type(hand: Hand, text: string): Promise<void> {
   const { tab } = hand;
-  const strokes = (await dateStrokes(hand, text)) ?? strokesOf(text);
+  const { run } = hand.browser;
+  const strokes: Stroke[] = [];
+  const secretAt: (string | undefined)[] = [];
+  for (const passage of await passagesOf(text, run)) {
+    for (const stroke of (await dateStrokes(hand, passage.text)) ?? strokesOf(passage.text)) {
+      strokes.push(stroke);
+      secretAt.push(passage.secret);
+    }
+  }
   for (let sent = 0; sent < strokes.length;) {
     if (sent > 0) await tab.probe("catchUp", CATCH_UP_MS);
     if (tab.dialog || (tab.loading.leaving && strokes[sent - 1] === keyFor("\n"))) {
@@ -86,10 +95,14 @@ export async function type(hand: Hand, text: string): Promise<void> {
         `Typing stopped after ${sent} of ${strokes.length} characters, because ${cause}.`,
       );
     }
-    const burst = strokes.slice(sent, sent + (sent < PACED_CHARACTERS ? 1 : BURST));
+    // Any key may move the focus, so each key of a secret is checked by itself.
+    const isPaced = sent < PACED_CHARACTERS || secretAt.slice(sent, sent + BURST).some(Boolean);
+    const burst = strokes.slice(sent, sent + (isPaced ? 1 : BURST));
     // Enter may submit a form, and what follows it must then not be typed.
     const length = burst.indexOf(keyFor("\n")) + 1 || burst.length;
+    const secret = secretAt[sent];
     await hand.check();
+    if (secret) await prepareField(tab, run, secret);
     await Promise.all(burst.slice(0, length).flatMap((stroke) => strike(hand, stroke)));
     sent += length;
   }

@@ -2,7 +2,6 @@ import { ANSWER_MS } from "../cdp.js";
 import { NOWHERE } from "../hosts/flags.js";
 import { Refusal } from "../refusal.js";
 import { within } from "../waiting.js";
-import { standingIn } from "./stand-in.js";
 import type { Tab } from "./tab.js";
 
 export async function answerDialog(tab: Tab, accept: boolean, text?: string): Promise<void> {
@@ -27,12 +26,12 @@ export async function answerDialog(tab: Tab, accept: boolean, text?: string): Pr
  */
 export async function cancelOrphanedDialog(tab: Tab): Promise<boolean> {
   const { session } = tab;
-  await standingIn(session, 204, () =>
+  await tab.outfit.interception.standingIn(session, 204, () =>
     within(session.tell("Page.navigate", { url: `https://${NOWHERE}/` }), ANSWER_MS / 2),
   );
   await within(tab.prepared, ANSWER_MS / 2);
   if (!tab.answering) return false;
   if (tab.dialog) await answerDialog(tab, false);
-  tab.note("A dialog was open when the run was interrupted, and has been cancelled.");
+  tab.outfit.note("A dialog was open when the run was interrupted, and has been cancelled.");
   return true;
 }

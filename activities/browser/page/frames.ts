@@ -1,4 +1,5 @@
 import { unlessRefused, type Session } from "../cdp.js";
+import type { Interception } from "./interception.js";
 import type { Loading } from "./loading.js";
 import { installProbe, PROBE } from "./probe.js";
 import { installStyles } from "./styles.js";
@@ -22,6 +23,7 @@ export class Frames {
 
   constructor(
     private readonly loading: Loading,
+    private readonly interception: Interception,
     private readonly note: (text: string) => void,
   ) {}
 
@@ -30,6 +32,7 @@ export class Frames {
     this.sessions.add(session);
     this.loading.followRequests(session);
     this.follow(session);
+    this.interception.watch(session);
     await Promise.all([
       unlessRefused(session.send("Page.enable", {}, HELD_MS)),
       session.tell("Network.enable", { maxTotalBufferSize: 0, maxResourceBufferSize: 0 }),
@@ -62,8 +65,9 @@ export class Frames {
     });
     session.on("Target.attachedToTarget", ({ sessionId, targetInfo }) => {
       const child = session.connection.session(sessionId);
-      if (targetInfo.type === "iframe") void this.prepare(child);
-      else void child.tell("Runtime.runIfWaitingForDebugger");
+      if (targetInfo.type === "iframe") return void this.prepare(child);
+      this.interception.watch(child);
+      void child.tell("Runtime.runIfWaitingForDebugger");
     });
     session.on("Target.detachedFromTarget", ({ sessionId }) => {
       for (const child of this.sessions) if (child.id === sessionId) this.sessions.delete(child);

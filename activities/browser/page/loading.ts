@@ -134,7 +134,7 @@ export class Loading {
   private noteStatus({ status, statusText }: Protocol.Network.Response): void {
     if (status === 401) this.note(NEEDS_LOGIN);
     else if (status === 407 || status >= 590)
-      this.note(`The proxy failed (HTTP ${status} ${statusText}).`);
+      this.note(`The site is out of reach, or the proxy failed (HTTP ${status} ${statusText}).`);
     else if (status >= 400)
       this.note(`The site answered with HTTP ${`${status} ${statusText}`.trim()}.`);
   }
@@ -147,6 +147,7 @@ export function describeError(name: string): string {
   if (/AUTH_CREDENTIALS/.test(name)) return NEEDS_LOGIN;
   if (name.startsWith("ERR_CERT_"))
     return `The page did not load: its certificate is not trusted (${name}).`;
-  if (/PROXY|TUNNEL/.test(name)) return `The page did not load: the proxy failed (${name}).`;
+  if (/PROXY|TUNNEL/.test(name))
+    return `The page did not load: the site is out of reach, or the proxy failed (${name}).`;
   return `The page did not load (${name}).`;
 }

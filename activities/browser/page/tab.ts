@@ -9,8 +9,16 @@ import {
   type Session,
 } from "../cdp.js";
 import { Frames } from "./frames.js";
+import type { Interception } from "./interception.js";
 import { Loading } from "./loading.js";
 import { PROBE, type Probe } from "./probe.js";
+
+/** What every tab of a browser is set up with. */
+export interface Outfit {
+  settings: BrowserSettings;
+  interception: Interception;
+  note(text: string): void;
+}
 
 /** One tab: its frames, and what is going on in it that a screenshot does not show. */
 export class Tab {
@@ -26,11 +34,11 @@ export class Tab {
     readonly id: string,
     readonly session: Session,
     readonly openerId: string | undefined,
-    private readonly settings: BrowserSettings,
-    readonly note: (text: string) => void,
+    readonly outfit: Outfit,
   ) {
+    const { settings, interception, note } = outfit;
     this.loading = new Loading(id, note);
-    this.frames = new Frames(this.loading, note);
+    this.frames = new Frames(this.loading, interception, note);
     this.frames.ids.add(id);
     this.loading.followNavigations(session);
     this.followDialogs();
@@ -64,7 +72,7 @@ export class Tab {
     const { windowId } = await root.send("Browser.getWindowForTarget", { targetId: this.id });
     // Chrome goes back to the size that the page had when the emulation began.
     await this.session.tell("Emulation.clearDeviceMetricsOverride");
-    await root.tell("Browser.setContentsSize", { windowId, ...this.settings.viewport });
+    await root.tell("Browser.setContentsSize", { windowId, ...this.outfit.settings.viewport });
     await this.emulate();
   }
 
@@ -98,7 +106,7 @@ export class Tab {
   }
 
   private emulate(): Promise<void> {
-    const { viewport, deviceScaleFactor } = this.settings;
+    const { viewport, deviceScaleFactor } = this.outfit.settings;
     return this.session.tell("Emulation.setDeviceMetricsOverride", {
       ...viewport,
       deviceScaleFactor,
@@ -129,7 +137,9 @@ export class Tab {
   private followDialogs(): void {
     this.session.on("Page.javascriptDialogOpening", (dialog) => {
       if (dialog.type !== "alert") return void (this.dialog = dialog);
-      this.note(`The page showed an alert, which was dismissed: ${JSON.stringify(dialog.message)}`);
+      this.outfit.note(
+        `The page showed an alert, which was dismissed: ${JSON.stringify(dialog.message)}`,
+      );
       void this.session.tell("Page.handleJavaScriptDialog", { accept: true });
     });
     this.session.on("Page.javascriptDialogClosed", ({ result }) => {

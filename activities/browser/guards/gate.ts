@@ -1,0 +1,155 @@
+import type { Protocol } from "devtools-protocol";
+import { messageOf } from "../../errors.js";
+import type { Browser } from "../browser.js";
+import { CdpError, type Session } from "../cdp.js";
+import { NOWHERE } from "../hosts/flags.js";
+import type { Relay } from "../hosts/relay.js";
+import { Interception, type Paused } from "../page/interception.js";
+import { hostOf, portOf } from "./domains.js";
+import { Fence } from "./fence.js";
+import { registeredPorts } from "./own-ports.js";
+import { guardsWrites, isGuarded } from "./rules.js";
+import { isWrite, writeOf, type Write } from "./write.js";
+import { Writes } from "./writes.js";
+
+/** Decides on each request before it leaves, by the rules of the run that the browser works for. */
+export class Gate {
+  readonly interception: Interception;
+  fence = new Fence({ allowedDomains: [] });
+  writes: Writes;
+  private runId: string;
+  private isOpen = false;
+  private queue?: Promise<unknown>;
+  private readonly reportedHosts = new Set<string>();
+  /** Guarded writes that have left and have no answer yet, each with what to call when it comes. */
+  private readonly unanswered = new Map<string, (() => void) | undefined>();
+  /** The origins of guarded writes that were answered by a redirect which repeats them. */
+  private readonly redirected = new Map<string, string>();
+
+  constructor(
+    private readonly browser: Browser,
+    private readonly relay: Relay | undefined,
+  ) {
+    const { connection, record, run } = browser;
+    this.runId = run.id;
+    this.writes = new Writes(browser);
+    const scope = record.type === "cdp" ? "tabs" : "browser";
+    this.interception = new Interception(connection, scope, (session, paused) => {
+      this.judge(session, paused).catch((error: unknown) => {
+        browser.deps.logs.browser.warn({}, browser.run.redact(messageOf(error)));
+        return abort(session, paused);
+      });
+    });
+  }
+
+  /** Takes up the rules of the browser's present run, and the ports that Lumen has now. */
+  async refresh(): Promise<void> {
+    const { run, deps } = this.browser;
+    if (run.id !== this.runId) {
+      this.runId = run.id;
+      this.writes = new Writes(this.browser);
+      this.reportedHosts.clear();
+      this.browser.record.news.stopped = undefined;
+    }
+    const own = await Promise.all([deps.serverAddresses(), registeredPorts(deps.home)]);
+    this.fence = new Fence(run.settings.policy, own.flat());
+    // A run with no guard has next to nothing held, so a frozen worker cannot stall its pages.
+    await this.interception.hold(isGuarded(run.settings) ? ["*"] : this.fence.suspectUrls);
+    if (this.isOpen) this.relay?.enforce(this.fence);
+  }
+
+  /** Lets requests reach the network, once all that could make one are intercepted. */
+  async open(): Promise<void> {
+    if (this.relay) await this.interception.inPlace();
+    this.isOpen = true;
+    this.relay?.enforce(this.fence);
+  }
+
+  /** Waits until the writes that are being held have been decided on, and tells if there were any. */
+  async decided(): Promise<boolean> {
+    const { queue } = this;
+    await queue;
+    return queue !== undefined;
+  }
+
+  /** Tells the model of a navigation that may not go, and returns the sentence. */
+  refuseNavigation(url: string): string | undefined {
+    const objection = this.fence.objectionToUrl(url);
+    const site = URL.parse(url)?.host || url;
+    return objection && this.browser.block(`Going to ${site} was blocked: ${objection}.`);
+  }
+
+  private async judge(session: Session, paused: Paused): Promise<void> {
+    const { request, requestId } = paused;
+    if (paused.responseStatusCode || paused.responseErrorReason) this.noteAnswer(paused);
+    else if (this.isFencedOut(paused)) return abort(session, paused);
+    else if (isWrite(request) && guardsWrites(this.browser.run.settings)) {
+      const write = writeOf(request);
+      if (this.writes.isGuarded(write)) return this.inTurn(session, paused, write);
+    }
+    await session.tell("Fetch.continueRequest", { requestId });
+  }
+
+  private isFencedOut({ request, resourceType, frameId }: Paused): boolean {
+    const { host, protocol } = new URL(request.url);
+    if (host === NOWHERE || ["blob:", "data:"].includes(protocol)) return false;
+    const objection = this.fence.objectionToUrl(request.url);
+    if (!objection) return false;
+    const { browser, reportedHosts } = this;
+    browser.deps.logs.browser.info({ host: browser.run.redact(host) }, `blocked: ${objection}`);
+    if (resourceType === "Document" && browser.tabs.all.some(({ id }) => id === frameId)) {
+      this.refuseNavigation(request.url);
+    } else if (isWrite(request) && resourceType !== "Ping" && !reportedHosts.has(host)) {
+      // Once a host, or a page's analytics would speak up at every step.
+      reportedHosts.add(host);
+      browser.block(`A ${request.method} request to ${host} was blocked: ${objection}.`);
+    }
+    return true;
+  }
+
+  private inTurn(session: Session, paused: Paused, write: Write): Promise<void> {
+    const isApproved = this.redirected.get(paused.redirectedRequestId ?? "") === write.url.origin;
+    const turn = (this.queue ?? Promise.resolve()).then(async () => {
+      const send = (): Promise<boolean> => this.send(session, paused, write);
+      if (await this.writes.admit(write, isApproved, send)) return;
+      await abort(session, paused);
+      await this.browser.save();
+    });
+    // The caller gets the failure.
+    const queue: Promise<unknown> = turn
+      .catch(() => {})
+      .then(() => this.queue === queue && (this.queue = undefined));
+    this.queue = queue;
+    return turn;
+  }
+
+  /** False only if it is certain that the write never left. */
+  private async send(session: Session, { requestId }: Paused, { url }: Write): Promise<boolean> {
+    const address = { host: hostOf(url), port: portOf(url) };
+    this.unanswered.set(requestId, this.relay?.tunnels.forbidResending(address));
+    try {
+      await session.send("Fetch.continueRequest", { requestId, interceptResponse: true });
+      return true;
+    } catch (error) {
+      if (!(error instanceof CdpError && /Invalid InterceptionId/.test(error.message))) throw error;
+      this.forget(requestId);
+      return false;
+    }
+  }
+
+  private noteAnswer({ requestId, request, responseStatusCode = 0 }: Paused): void {
+    if ([307, 308].includes(responseStatusCode))
+      this.redirected.set(requestId, new URL(request.url).origin);
+    this.forget(requestId);
+  }
+
+  private forget(requestId: Protocol.Fetch.RequestId): void {
+    this.unanswered.get(requestId)?.();
+    this.unanswered.delete(requestId);
+  }
+}
+
+/** With any other reason, a navigation would put an error page in place of the form. */
+function abort(session: Session, { requestId }: Paused): Promise<void> {
+  return session.tell("Fetch.failRequest", { requestId, errorReason: "Aborted" });
+}

@@ -1,0 +1,40 @@
+import { unescape } from "node:querystring";
+import type { Protocol } from "devtools-protocol";
+
+const READS = ["GET", "HEAD", "OPTIONS"];
+const UNSEEN = "[a file or a stream, which cannot be shown]";
+
+export interface Write {
+  method: string;
+  /** Without any user name or password. */
+  url: URL;
+  body: string;
+  /** False if `body` leaves something out, so that equal texts do not prove equal bodies. */
+  isWhole: boolean;
+}
+
+export function isWrite({ method }: Protocol.Network.Request): boolean {
+  return !READS.includes(method.toUpperCase());
+}
+
+export function writeOf(request: Protocol.Network.Request): Write {
+  const url = new URL(request.url);
+  url.username = url.password = "";
+  const entries = request.postDataEntries ?? (request.hasPostData ? [{}] : []);
+  const parts = entries.map(({ bytes }) =>
+    bytes === undefined ? Buffer.from(UNSEEN) : Buffer.from(bytes, "base64"),
+  );
+  // Chrome draws a new boundary each time that it sends a form.
+  const body = Buffer.concat(parts)
+    .toString()
+    .replace(/-+WebKitFormBoundary\w{16}/g, "--boundary");
+  const isWhole = !body.includes(UNSEEN) && !body.includes("\ufffd");
+  return { method: request.method, url, body, isWhole };
+}
+
+/** Generous about spelling, since a pattern that misses lets a write through. */
+export function matches(pattern: string, { method, url }: Pick<Write, "method" | "url">): boolean {
+  const expression = new RegExp(pattern, "i");
+  const spellings = [url.href, `${method} ${url.href}`, `${method} ${url.pathname}${url.search}`];
+  return spellings.some((text) => expression.test(text) || expression.test(unescape(text)));
+}

@@ -1,0 +1,87 @@
+import type { BrowserAction } from "../../../workflows/contract/action.js";
+import type { Grant } from "../../../workflows/contract/browser.js";
+import { ONCE_TOKEN } from "../../../workflows/contract/messages.js";
+import type { Browser } from "../browser.js";
+import { encodeTiles } from "../changes.js";
+import type { Cause } from "../record.js";
+import { describeWrite, isGranted } from "./approval.js";
+import { matches, type Write } from "./write.js";
+
+const GRANT_TOKEN = "grant:";
+const SPEND_MS = 20_000;
+
+/** Keeps `--once` and `--approve` for one run. It must be asked about one write at a time. */
+export class Writes {
+  private grant?: Grant;
+  private cause?: Cause;
+  /** Tokens that history has recorded: true once their write has gone, false while it has not. */
+  private readonly paid = new Map<string, boolean>();
+
+  constructor(private readonly browser: Browser) {}
+
+  isGuarded(write: Write): boolean {
+    const { once, approve } = this.browser.run.settings;
+    return [...once, ...approve].some((pattern) => matches(pattern, write));
+  }
+
+  /** To be told of each action before it is sent. */
+  async expect(action: BrowserAction, grant: Grant | undefined): Promise<void> {
+    if (this.browser.run.settings.approve.length === 0) return;
+    const { tiles } = await this.browser.camera.take();
+    this.grant = grant;
+    this.cause = { action, before: encodeTiles(tiles) };
+  }
+
+  /**
+   * Calls `send` if the write may go, and tells whether it did. `send` answers false if the page has
+   * withdrawn the request, as the second click of a double click does to the first.
+   */
+  async admit(write: Write, isApproved: boolean, send: () => Promise<boolean>): Promise<boolean> {
+    const { once, approve } = this.browser.run.settings;
+    const matching = (patterns: string[]): string[] =>
+      [...new Set(patterns)].filter((pattern) => matches(pattern, write));
+    const onceTokens = matching(once).map((pattern) => ONCE_TOKEN + pattern);
+    if (onceTokens.some((token) => this.paid.get(token))) return this.refuse(write);
+
+    const tokens = [...onceTokens];
+    if (!isApproved && matching(approve).length > 0) {
+      const token = await this.grantTokenFor(write);
+      if (!token) return this.stop(write);
+      tokens.push(token);
+    }
+    if (!(await this.pay(tokens)))
+      return onceTokens.length > 0 ? this.refuse(write) : this.stop(write);
+    for (const token of tokens) this.paid.set(token, true);
+    if (!(await send())) for (const token of tokens) this.paid.set(token, false);
+    return true;
+  }
+
+  private async grantTokenFor(write: Write): Promise<string | undefined> {
+    const { browser, grant, cause } = this;
+    if (!grant || this.paid.get(GRANT_TOKEN + grant.id)) return undefined;
+    return (await isGranted(browser, grant, write, cause)) ? GRANT_TOKEN + grant.id : undefined;
+  }
+
+  private async pay(tokens: string[]): Promise<boolean> {
+    const { deps, run } = this.browser;
+    const due = tokens.filter((token) => !this.paid.has(token));
+    return due.length === 0 || deps.spend(run.id, due, AbortSignal.timeout(SPEND_MS));
+  }
+
+  private refuse({ method, url }: Write): false {
+    this.browser.block(
+      `The request ${method} ${url.origin}${url.pathname} was blocked: it may go only once, and counts as sent already. Do not send it again: look for its result on the site.`,
+    );
+    return false;
+  }
+
+  /** A person is asked about one write at a time. */
+  private async stop(write: Write): Promise<false> {
+    const { browser, cause } = this;
+    const described = await describeWrite(browser, write);
+    const first = (browser.record.news.stopped ??= { write: described, cause }).write;
+    if (first.method !== described.method || first.url !== described.url)
+      browser.block(`The request ${write.method} ${described.url} was stopped: it needs approval.`);
+    return false;
+  }
+}

@@ -1,0 +1,77 @@
+import type { Socket } from "node:net";
+import type { Address } from "../../dependencies.js";
+
+/** For a write that the page gives up on, of whose end nobody is told. */
+const LONGEST_WAIT_MS = 300_000;
+const LONGEST_BAR_MS = 10_000;
+
+interface Tunnel {
+  address: Address;
+  browser: Socket;
+}
+
+/** A write that has left, and has no answer yet. */
+interface Flight {
+  address: Address;
+  /** How much each tunnel had carried towards the site when it left. */
+  carried: Map<Tunnel, number>;
+  barredUntil: number;
+}
+
+function isSame(one: Address, other: Address): boolean {
+  return one.host === other.host && one.port === other.port;
+}
+
+/** The relay's open tunnels, which carry https and WebSockets, and whose content it cannot read. */
+export class Tunnels {
+  private readonly open = new Set<Tunnel>();
+  private readonly flights = new Set<Flight>();
+
+  add(address: Address, browser: Socket): void {
+    const tunnel = { address, browser };
+    this.open.add(tunnel);
+    browser.once("close", () => this.open.delete(tunnel));
+    // Ahead of the listeners that pass the news on to Chrome.
+    browser.once("pipe", (site) => {
+      for (const end of ["end", "error"]) site.prependOnceListener(end, () => this.dropped(tunnel));
+    });
+  }
+
+  cut(isForbidden: (address: Address) => unknown): void {
+    for (const { address, browser } of this.open) if (isForbidden(address)) browser.destroy();
+  }
+
+  /**
+   * When a connection that it had used before drops with no answer, Chrome sends the request again,
+   * even a POST, and tells nobody. So until the function that this returns is called, such a drop
+   * bars every way to that site.
+   */
+  forbidResending(address: Address): () => void {
+    const carried = new Map([...this.open].map((tunnel) => [tunnel, tunnel.browser.bytesRead]));
+    const flight = { address, carried, barredUntil: 0 };
+    const land = (): void => void this.flights.delete(flight);
+    this.flights.add(flight);
+    setTimeout(land, LONGEST_WAIT_MS).unref();
+    return land;
+  }
+
+  isBarred(address: Address): boolean {
+    return [...this.flights].some(
+      (flight) => isSame(flight.address, address) && flight.barredUntil > performance.now(),
+    );
+  }
+
+  private dropped(tunnel: Tunnel): void {
+    for (const flight of this.flights) {
+      const wasIdle = flight.carried.get(tunnel) === tunnel.browser.bytesRead;
+      if (wasIdle || !isSame(flight.address, tunnel.address)) continue;
+      flight.barredUntil = performance.now() + LONGEST_BAR_MS;
+      // The others may still bring an answer, but take nothing more to the site.
+      for (const { address, browser } of this.open) {
+        if (!isSame(address, tunnel.address)) continue;
+        browser.unpipe();
+        browser.once("data", () => browser.destroy()).resume();
+      }
+    }
+  }
+}

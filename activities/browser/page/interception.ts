@@ -1,0 +1,84 @@
+import type { Protocol } from "devtools-protocol";
+import type { Connection, Session } from "../cdp.js";
+import { countdown, within } from "../waiting.js";
+
+export type Paused = Protocol.Fetch.RequestPausedEvent;
+
+const CONFIRM_MS = 1500;
+const EMPTY_PAGE = Buffer.from('<link rel="icon" href="data:,">').toString("base64");
+
+/** Holds requests for a judge: those of the whole browser, or in someone else's, those of our tabs. */
+export class Interception {
+  private urls: string[] = [];
+  private readonly sessions = new Map<Session, Promise<void>>();
+  private readonly standIns = new Map<Session, number>();
+
+  constructor(
+    private readonly connection: Connection,
+    private readonly scope: "browser" | "tabs",
+    private readonly judge: (session: Session, paused: Paused) => void,
+  ) {
+    connection.root.on("Fetch.requestPaused", (paused) => judge(connection.root, paused));
+  }
+
+  /** From now on, holds the requests whose URL matches one of these wildcards. */
+  async hold(urls: string[]): Promise<void> {
+    if (urls.join() === this.urls.join()) return;
+    this.urls = urls;
+    const { root } = this.connection;
+    if (this.scope === "browser") await root.send("Fetch.enable", { patterns: this.patterns });
+    // Not awaited, here and below: it takes effect at once, but a blocked page does not confirm it.
+    else for (const session of this.sessions.keys()) void this.enable(session);
+  }
+
+  /**
+   * For each tab, frame and worker. Even with nothing to hold, this makes Chrome rewire a page that
+   * is already open, whose requests would otherwise pass the browser's interception by.
+   */
+  watch(session: Session): void {
+    session.on("Fetch.requestPaused", (paused) => {
+      const responseCode = paused.resourceType === "Document" && this.standIns.get(session);
+      if (!responseCode) return this.judge(session, paused);
+      void session.tell("Fetch.fulfillRequest", {
+        requestId: paused.requestId,
+        responseCode,
+        responseHeaders: [{ name: "content-type", value: "text/html" }],
+        body: EMPTY_PAGE,
+      });
+    });
+    this.sessions.set(session, this.enable(session));
+  }
+
+  /** Waits for the sessions to confirm, and for those that turn up meanwhile. */
+  async inPlace(): Promise<void> {
+    const left = countdown(CONFIRM_MS);
+    for (const enabled of this.sessions.values()) await within(enabled, left());
+  }
+
+  /** While `act` runs, the tab's navigations reach no site, and get an empty reply with this status. */
+  async standingIn(
+    session: Session,
+    responseCode: 200 | 204,
+    act: () => Promise<unknown>,
+  ): Promise<void> {
+    this.standIns.set(session, responseCode);
+    try {
+      void this.enable(session);
+      await act();
+    } finally {
+      this.standIns.delete(session);
+      void this.enable(session);
+    }
+  }
+
+  private get patterns(): Protocol.Fetch.RequestPattern[] {
+    return this.urls.map((urlPattern) => ({ urlPattern }));
+  }
+
+  private enable(session: Session): Promise<void> {
+    for (const known of this.sessions.keys()) if (known.closed) this.sessions.delete(known);
+    const patterns = this.scope === "tabs" ? this.patterns : [];
+    if (this.standIns.has(session)) patterns.push({ resourceType: "Document" });
+    return session.tell("Fetch.enable", { patterns });
+  }
+}
