@@ -65,3 +65,19 @@ export async function ensurePrograms() {
     );
   }
 }
+
+/** Runs tests, after all the set-up that they need. */
+export async function vitest(args, variables = {}) {
+  ensureBuilt();
+  await ensurePrograms();
+  const { status } = spawnSync(
+    process.execPath,
+    ["node_modules/vitest/vitest.mjs", "run", ...args],
+    {
+      cwd: ROOT,
+      env: { ...process.env, ...variables },
+      stdio: "inherit",
+    },
+  );
+  process.exitCode = status ?? 1;
+}

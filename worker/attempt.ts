@@ -26,8 +26,12 @@ export function supervised<Request, Result>(
     const deadline = setTimeout(late, context.info.startToCloseTimeoutMs);
     const heartbeat = setInterval(() => context.heartbeat(), HEARTBEAT_MS);
     const signal = AbortSignal.any([context.cancellationSignal, expiry.signal]);
+    const checkLease = leaseOf(context, client, signal);
     try {
-      return await activity(request, { signal, checkLease: leaseOf(context, client, signal) });
+      // A task may have lain in the socket of a frozen worker while the run went on elsewhere.
+      if (Date.now() - context.info.currentAttemptScheduledTimestampMs > HEARTBEAT_MS)
+        await checkLease();
+      return await activity(request, { signal, checkLease });
     } catch (error) {
       throw context.cancellationSignal.aborted ? workerLost() : failureOf(error, redact);
     } finally {

@@ -18,6 +18,8 @@ type AnyActivities = Record<string, (request: never, attempt: Attempt) => unknow
 export interface Queue {
   name: string;
   runsWorkflows: boolean;
+  /** Other workers poll it too. */
+  isShared?: boolean;
 }
 
 export interface Poller {
@@ -73,6 +75,9 @@ function optionsFor(services: Services, queue: Queue, activities: AnyActivities)
     ),
     // Room for browsers is counted elsewhere. A task that waited for a slot would pass for a death.
     maxConcurrentActivityTaskExecutions: 1000,
+    // Each open poll of a frozen worker swallows a task until that times out, so they are few.
+    maxConcurrentWorkflowTaskPolls: 5,
+    maxConcurrentActivityTaskPolls: queue.isShared ? 1 : 5,
     maxCachedWorkflows: 200,
     maxHeartbeatThrottleInterval: HEARTBEAT_MS / 2,
     // How long a task waits for the worker that has the run in its cache, which may be dead.

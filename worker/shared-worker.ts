@@ -54,7 +54,7 @@ export async function createWorker(options: WorkerOptions = {}): Promise<SharedW
     adapt: (task) => withOwnSettings(task, options, settings.variables),
   });
   const queues = [
-    { name: taskQueue, runsWorkflows: true },
+    { name: taskQueue, runsWorkflows: true, isShared: true },
     { name: host, runsWorkflows: false },
   ];
   const poller = await startPolling(services, queues, hosting(toolkit, tenancy, host));

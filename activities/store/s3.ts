@@ -58,6 +58,8 @@ export function s3Backend(location: string, variables: Variables): Backend {
 }
 
 function connect(variables: Variables): S3Client {
+  // The SDK is held at a version that runs on Node 20, so its notice about later ones is noise.
+  process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= "true";
   const endpoint = variables.AWS_ENDPOINT_URL_S3 || variables.AWS_ENDPOINT_URL || undefined;
   const { AWS_ACCESS_KEY_ID: accessKeyId, AWS_SECRET_ACCESS_KEY: secretAccessKey } = variables;
   const sessionToken = variables.AWS_SESSION_TOKEN;

@@ -49,7 +49,7 @@ test("a run waits on a queue that nobody serves, says so, and uses the worker's 
   expect(await watcher.done).toMatchObject({ code: 0, stdout: "Long enough\n" });
   expect(counted(site)).toEqual([]);
   expect(model.requests.map(({ latest }) => latest)).toMatchObject(
-    [/./, /Look only/, /Say more/].map(expect.stringMatching),
+    [/./, /Look only/, /Say more/].map((pattern) => expect.stringMatching(pattern)),
   );
 });
 

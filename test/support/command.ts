@@ -30,11 +30,7 @@ export function startNode(args, { env, cwd } = {}) {
     code,
     signal,
     ...output,
-    get json() {
-      if (!output.stdout)
-        throw new Error(`There is no JSON. Exit ${code}, and on stderr:\n${output.stderr}`);
-      return JSON.parse(output.stdout);
-    },
+    json: /^[[{].*\n$/.test(output.stdout) ? JSON.parse(output.stdout) : undefined,
   }));
   const kill = (signal = "SIGKILL") => (child.kill(signal), done);
   return { child, output, done, kill };

@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { writeFile } from "node:fs/promises";
+import { rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { CreateBucketCommand, PutObjectCommand, S3Client } from "@aws-sdk/client-s3";
 import getPort from "get-port";
@@ -13,10 +13,8 @@ const WEED = {
   variable: "LUMEN_TEST_WEED",
   candidates: (tools) => ["weed", join(tools, "seaweedfs", "bin", "weed")],
 };
-const PORTS = ["master", "volume", "filer", "s3"].flatMap((part) => [
-  `${part}.port`,
-  `${part}.port.grpc`,
-]);
+const PARTS = ["master", "volume", "filer", "s3"];
+const PORTS = PARTS.flatMap((part) => [`${part}.port`, `${part}.port.grpc`]);
 const credentials = { accessKeyId: "test-access", secretAccessKey: "test-secret-key" };
 
 /** A real S3 server on loopback, with the bucket `lumen`. Returns the variables that lead to it. */
@@ -54,7 +52,13 @@ export async function startS3() {
     stdio: "ignore",
   });
   const exited = once(server, "exit");
-  onTestFinished(async () => void (server.kill("SIGKILL"), await exited));
+  onTestFinished(async () => {
+    server.kill("SIGKILL");
+    await exited;
+    // It has no setting for where these go.
+    for (const part of PARTS)
+      await rm(`/tmp/seaweedfs-${part}-grpc-${ports[`${part}.port.grpc`]}.sock`, { force: true });
+  });
 
   const endpoint = `http://127.0.0.1:${ports["s3.port"]}`;
   const client = new S3Client({

@@ -72,6 +72,8 @@ async function rebuild(run: Run, losses: number): Promise<void> {
 }
 
 function reportLoss(run: Run, reason: string): void {
+  // Entering again what was lost passes through screens seen before, and yet is progress.
+  run.state.seat.observation = undefined;
   run.emit({ type: "recovered", lost: "browser", message: reason });
   run.tell(
     "The browser was lost and has been restored from a checkpoint. Unsaved input is gone, but what a site already received stands: check before you repeat anything.",

@@ -25,7 +25,7 @@ export function delegateState(parent: RunState): RunState {
 export function nextInSession({ seat, conversation }: RunState, next: Assignment): RunState {
   return {
     ...freshState(seat.owner, next),
-    seat: { ...seat, stopped: undefined, grant: undefined },
+    seat: { ...seat, observation: undefined, stopped: undefined, grant: undefined },
     conversation: { ...conversation, plan: undefined, badReplies: 0 },
   };
 }
