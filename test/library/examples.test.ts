@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 import { beforeAll, expect, test } from "vitest";
 import { PACKAGE_ROOT } from "../../worker/package.js";
-import { startScene } from "../support/lumen.js";
+import { startScene, uniqueId } from "../support/lumen.js";
 import { GREEN, orders, shop, shopper } from "../support/pages.js";
 import { complete } from "../support/stand-in/index.js";
 
@@ -35,4 +35,27 @@ test.each([
   expect(stdout.slice(-ending.length)).toBe(ending);
   expect(orders(site)).toEqual(["lamp"]);
   expect(lumen.chromes()).toEqual([]);
+});
+
+test("the example server starts a job once, on a worker, and returns its result", async () => {
+  const { lumen, site, id } = await startScene({ routes: shop(), brain });
+  const queue = uniqueId("queue");
+  const server = lumen.node([join(EXAMPLES, "dist", "server.js")], {
+    PORT: "0",
+    TASK_QUEUE: queue,
+    ANTHROPIC_API_KEY: undefined,
+  });
+  await lumen.worker(queue);
+  await expect.poll(() => server.output.stdout).toContain("port");
+  const url = `http://127.0.0.1:${JSON.parse(server.output.stdout).port}/${id}`;
+  const post = () =>
+    fetch(url, {
+      method: "POST",
+      body: JSON.stringify({ instruction: "Buy", startUrl: site.url }),
+    });
+
+  expect((await Promise.all([post(), post()])).map(({ status }) => status)).toEqual([200, 200]);
+
+  expect(await (await fetch(url)).json()).toMatchObject({ id, status: "success" });
+  expect(orders(site)).toEqual(["lamp"]);
 });
