@@ -5,7 +5,7 @@ import type { Json } from "../workflows/contract/blob.js";
 import { invalidOptions } from "../workflows/contract/error.js";
 import type { Task } from "../workflows/contract/task.js";
 import { withRow } from "./batch/address.js";
-import { approveRest } from "./batch/approve-rest.js";
+import { approveRest } from "./batch/decisions.js";
 import type { BatchResult } from "./batch/types.js";
 import { explaining } from "./errors.js";
 import * as batches from "./options/batch.js";

@@ -3,9 +3,10 @@ import {
   type Attempted,
   type Entry,
   type Plan,
+  type RowAnswer,
   type Stage,
 } from "../../workflows/contract/batch.js";
-import type { Answer } from "../../workflows/contract/pause.js";
+
 import type { Ending, Status } from "../../workflows/contract/run.js";
 
 /** How an attempt ended, also one that left no record of it. */
@@ -22,6 +23,14 @@ export function endingOf(attempted: Attempted, { once }: Pick<Plan, "once">): En
   return { status: "needsReview", error: { code: "NEEDS_REVIEW", message } };
 }
 
+/** How a row ends that is given up while it is paused, and so half done. */
+export function abandoned({ hasSent }: Entry): Ending {
+  const message = "The row was cancelled while it was paused.";
+  if (!hasSent) return { status: "cancelled", error: { code: "CANCELLED", message } };
+  const doubt = `${message} It had sent its write: check on the site whether that took effect.`;
+  return { status: "needsReview", error: { code: "NEEDS_REVIEW", message: doubt } };
+}
+
 export function stageOf({ status, pause }: { status: Status; pause?: Entry["pause"] }): Stage {
   if (status === "paused") return pause?.reason === "trouble" ? "pending" : "waiting";
   if (status === "success") return "succeeded";
@@ -31,14 +40,20 @@ export function stageOf({ status, pause }: { status: Status; pause?: Entry["paus
 // Each of these returns nothing for an entry that it does not apply to.
 
 /** Only the first answer to a pause counts. */
-export function answered(entry: Entry, answer: Answer): Entry | undefined {
-  if (entry.stage !== "waiting" || entry.pause?.id !== answer.pauseId) return undefined;
-  return { ...entry, stage: "pending", answer };
+export function answered(
+  entry: Entry,
+  { answer, cancels }: Omit<RowAnswer, "index">,
+): Entry | undefined {
+  if (entry.pause?.id !== answer.pauseId) return undefined;
+  if (!cancels)
+    return entry.stage === "waiting" ? { ...entry, stage: "pending", answer } : undefined;
+  const { status } = abandoned(entry);
+  return { ...entry, status, stage: stageOf({ status }), pause: undefined, answer: undefined };
 }
 
 export function approved(entry: Entry): Entry | undefined {
   if (entry.pause?.reason !== "approval") return undefined;
-  return answered(entry, { pauseId: entry.pause.id, allowed: true });
+  return answered(entry, { answer: { pauseId: entry.pause.id, allowed: true } });
 }
 
 export function retried(entry: Entry): Entry | undefined {

@@ -7,6 +7,7 @@ import {
   type Entry,
   type News,
 } from "../../workflows/contract/batch.js";
+import { ONCE_TOKEN } from "../../workflows/contract/messages.js";
 import type { RunInput } from "../../workflows/contract/run.js";
 import { addCost } from "../../workflows/contract/usage.js";
 import type { Dependencies, Implementation } from "../dependencies.js";
@@ -29,7 +30,7 @@ export function createBatchActivities({ store }: Dependencies): Implementation<B
         const before = await draft.get(index);
         const entry =
           item.type === "answered"
-            ? before && answered(before, item.answer)
+            ? before && answered(before, item)
             : await entryOf(item.attempted, before);
         if (entry) await draft.set(index, (approvesAll && approved(entry)) || entry);
       }
@@ -44,6 +45,9 @@ export function createBatchActivities({ store }: Dependencies): Implementation<B
           status,
           attempted: await store.putJson(scopeOf(keys.plan), attempted),
           pause: pause && status === "paused" ? { id: pause.id, reason: pause.reason } : undefined,
+          hasSent:
+            attempted.record?.state.spent.some((token) => token.startsWith(ONCE_TOKEN)) ||
+            undefined,
           costUsd: addCost(before ? before.costUsd : 0, costUsd),
         };
       }

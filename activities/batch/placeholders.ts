@@ -50,12 +50,10 @@ const FITTERS = {
     return encodeURIComponent(cell);
   },
 
-  /** Patterns are tried on URLs, where a value has any of these spellings. */
+  /** Patterns are tried on URLs, where each character may be encoded or not. */
   pattern(cell: string, { refuse }: Place): string {
     if (!cell) refuse("which would make a pattern match more than it should");
-    const inForm = new URLSearchParams({ v: cell }).toString().slice("v=".length);
-    const spellings = new Set([cell, encodeURIComponent(cell), encodeURI(cell), inForm]);
-    return `(?:${[...spellings].map(escapeRegExp).join("|")})`;
+    return cell.replace(/[^\w-]/gu, spellingsOf);
   },
 
   domain(cell: string, { before, after, refuse }: Place): string {
@@ -76,3 +74,15 @@ const FITTERS = {
     return /^\w[\w.-]*$/.test(cell) ? cell : refuse("which is no name of a profile");
   },
 };
+
+function spellingsOf(character: string): string {
+  if (character === ".") return escapeRegExp(character);
+  const encoded = Buffer.from(character).toString("hex").replace(/../g, "%$&");
+  const all = [
+    escapeRegExp(character),
+    encoded.toUpperCase(),
+    encoded,
+    ...(character === " " ? ["\\+"] : []),
+  ];
+  return `(?:${[...new Set(all)].join("|")})`;
+}

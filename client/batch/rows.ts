@@ -1,8 +1,7 @@
-import { answered, approved, endingOf } from "../../activities/batch/entries.js";
+import { abandoned, answered, approved, endingOf } from "../../activities/batch/entries.js";
 import { linesOf, type Line } from "../../activities/batch/ledger.js";
 import type { Services } from "../../worker/services.js";
 import { Attempted, Ledger, rowIdOf, type Entry } from "../../workflows/contract/batch.js";
-import { ONCE_TOKEN } from "../../workflows/contract/messages.js";
 import type { Ending, Status } from "../../workflows/contract/run.js";
 import type { BatchStanding } from "./standing.js";
 
@@ -21,6 +20,8 @@ export interface RowState {
   runs: string[];
   /** Of all its attempts that are over. */
   costUsd?: number;
+  /** The pause at which its latest attempt stopped, while the next is yet to start. */
+  pauseId?: string;
   /** Of its latest attempt, unless it is pending or running. */
   outcome?: { attempted: Attempted; ending: Ending };
 }
@@ -68,25 +69,18 @@ async function stateOf(
     runs: Array.from({ length }, (_, earlier) => `${id}/${earlier + 1}`),
     costUsd: entry?.costUsd,
   };
-  const ended = (attempted: Attempted): RowState => {
-    const claimed = endingOf(attempted, plan);
-    const ending = !isOpen && claimed.status === "paused" ? abandoned(attempted) : claimed;
-    return { ...known, status: ending.status, outcome: { attempted, ending } };
-  };
+  const ended = (attempted: Attempted, ending = endingOf(attempted, plan)): RowState => ({
+    ...known,
+    status: ending.status,
+    outcome: { attempted, ending },
+  });
 
   if (running && isOpen) return { ...known, status: "running" };
   if (running) return ended({ ...running, lost: "Its batch was terminated in Temporal." });
   const isToGoOn = entry?.stage === "pending" && (isOpen || !entry.pause);
-  if (!entry || isToGoOn) return { ...known, status: "pending" };
-  return ended(await store.getJson(entry.attempted, Attempted));
-}
-
-/** The row was half done when its batch was ended. */
-function abandoned({ record }: Attempted): Ending {
-  const message = "The batch was ended while this row was paused.";
-  if (!record?.state.spent.some((token) => token.startsWith(ONCE_TOKEN))) {
-    return { status: "cancelled", error: { code: "CANCELLED", message } };
-  }
-  const doubt = `${message} It had sent its write: check on the site whether that took effect.`;
-  return { status: "needsReview", error: { code: "NEEDS_REVIEW", message: doubt } };
+  if (!entry || isToGoOn) return { ...known, status: "pending", pauseId: entry?.pause?.id };
+  const attempted = await store.getJson(entry.attempted, Attempted);
+  if (isOpen && entry.pause) return { ...ended(attempted), pauseId: entry.pause.id };
+  const isAbandoned = endingOf(attempted, plan).status === "paused";
+  return ended(attempted, isAbandoned ? abandoned(entry) : undefined);
 }

@@ -5,7 +5,7 @@ import { BatchState, Plan, type RowAnswer } from "../../workflows/contract/batch
 import { invalidOptions } from "../../workflows/contract/error.js";
 import type { Listing } from "../../workflows/contract/listing.js";
 import { answerRowSignal, approveAllSignal } from "../../workflows/contract/messages.js";
-import type { Answer, Pause } from "../../workflows/contract/pause.js";
+import type { Pause } from "../../workflows/contract/pause.js";
 import { notFound } from "../errors.js";
 import { decode, patiently, readHistory, type Execution } from "../runs/history.js";
 import { located } from "../runs/locate.js";
@@ -22,7 +22,7 @@ export interface BatchStanding {
   state: BatchState;
   plan: Plan;
   /** Answers that the ledger may not hold yet, by the pause that each is for. */
-  answers: ReadonlyMap<string, Answer>;
+  answers: ReadonlyMap<string, RowAnswer>;
 }
 
 /** As it stands now, with the answers that were given while no worker was alive. */
@@ -37,14 +37,15 @@ export async function readBatch(services: Services, id: string): Promise<BatchSt
   const { standing, execution } = seen;
   if (!standing.isOpen) return standing;
 
-  const answers = new Map<string, Answer>();
+  const answers = new Map<string, RowAnswer>();
   let { approvesAll } = standing.state;
   for await (const event of readHistory(services, execution)) {
     const { signalName, input } = event.workflowExecutionSignaledEventAttributes ?? {};
     approvesAll ||= signalName === approveAllSignal.name;
     if (signalName !== answerRowSignal.name) continue;
-    const { answer } = (await decode<RowAnswer>(services, input?.payloads?.[0])) ?? {};
-    if (answer && !answers.has(answer.pauseId)) answers.set(answer.pauseId, answer);
+    const given = await decode<RowAnswer>(services, input?.payloads?.[0]);
+    if (given && (given.cancels || !answers.has(given.answer.pauseId)))
+      answers.set(given.answer.pauseId, given);
   }
   return { ...standing, answers, state: { ...standing.state, approvesAll } };
 }

@@ -32,9 +32,9 @@ test("rows that wait give up their slot and browser, and are denied and approved
   expect((await results()).map(({ status }) => status)).toEqual(["failure", "success"]);
 });
 
-test("a row's question is answered by its name", async () => {
-  const { lumen, site, id, batch } = await startBatchScene({
-    items: ["a"],
+test("a waiting row is answered, or cancelled, by its name", async () => {
+  const { lumen, site, id, batch, statuses } = await startBatchScene({
+    items: ["a", "b"],
     brain: (view) =>
       view.text.includes("answered: Blue")
         ? clerk(view)
@@ -43,8 +43,10 @@ test("a row's question is answered by its name", async () => {
   expect((await lumen.run(batch("--ask"))).code).toBe(3);
 
   expect((await lumen.run(["answer", `${id}/1`, "Blue"])).stderr).toContain("Which colour?");
+  expect((await lumen.run(["cancel", `${id}/2`])).stderr).toContain("is cancelled");
 
-  expect((await lumen.run(["resume", id])).code).toBe(0);
+  expect((await lumen.run(["resume", id])).code).toBe(1);
+  expect(await statuses()).toEqual(["success", "cancelled"]);
   expect(orders(site)).toEqual(["a"]);
 });
 

@@ -50,6 +50,8 @@ export const Entry = z.object({
   /** The next attempt carries this one on. Without it, the next starts afresh. */
   pause: Pause.pick({ id: true, reason: true }).optional(),
   answer: Answer.optional(),
+  /** It has paused after sending a write that `--once` guards. */
+  hasSent: z.boolean().optional(),
   /** Of all the row's attempts. */
   costUsd: z.number().optional(),
 });
@@ -90,7 +92,12 @@ export const Attempted = RowAttempt.extend({
 });
 export type Attempted = z.infer<typeof Attempted>;
 
-export const RowAnswer = z.object({ index: z.int(), answer: Answer });
+/** With `cancels`, the row is to have no further attempt. */
+export const RowAnswer = z.object({
+  index: z.int(),
+  answer: Answer,
+  cancels: z.boolean().optional(),
+});
 export type RowAnswer = z.infer<typeof RowAnswer>;
 
 /** What the ledger is to take in. */

@@ -10,6 +10,8 @@ const LARGEST_FILE_MB = 100;
 const ZIP = "504b0304";
 /** The container of xls files, and of any workbook that has a password. */
 const COMPOUND_FILE = "d0cf11e0";
+/** Byte-order marks where files were joined, the Ctrl-Z of DOS, and a code fence from a chat. */
+const WRAPPINGS = /(?<=^|\n)\ufeff+|\cZ\s*$|^\s*```\w*(?=\r?\n)|(?<=\n)```\s*$/g;
 
 export type Source = string | Record<string, unknown>[];
 
@@ -32,13 +34,21 @@ async function readGrid(path: string, wanted: string[], sheet?: string): Promise
   }
   if (sheet)
     throw invalidOptions(`${path} is no workbook, so it has no sheets: leave --sheet out.`);
-  // Files that were joined have a byte-order mark at each seam, and DOS ends one with Ctrl-Z.
-  const text = decodeText(bytes)
-    .replace(/^\ufeff+/gm, "")
-    .replace(/\cZ\s*$/, "");
-  if (text.includes("\0")) {
-    throw invalidOptions(`${path} is not text that Lumen can read: save it as CSV in UTF-8.`);
-  }
+  const text = textOf(path, bytes);
   const isJson = /^\.(nd)?jsonl?$/i.test(extname(path)) || /^\s*\{\s*"/.test(text);
   return isJson ? readJson(path, text) : readDelimited(path, text, wanted);
+}
+
+function textOf(path: string, bytes: Buffer): string {
+  const decoded = decodeText(bytes);
+  // Fixed-width exports pad the end of a cell with NULs. Anywhere else they mean that it is no text.
+  if (
+    decoded
+      .split("\0")
+      .slice(1)
+      .some((after) => /^[^\s,;|"]/.test(after))
+  ) {
+    throw invalidOptions(`${path} is not text that Lumen can read: save it as CSV in UTF-8.`);
+  }
+  return decoded.replaceAll("\0", "").replace(WRAPPINGS, "");
 }

@@ -1,10 +1,9 @@
 import { foldName } from "../../../activities/batch/placeholders.js";
 import { invalidOptions, type LumenError } from "../../../workflows/contract/error.js";
 import { filled, headerOf, type Grid, type Line } from "./grid.js";
+import { strayOf } from "./strays.js";
 
 export const MOST_ROWS = 200_000;
-
-const TOTAL = /^(grand |sub)?(totals?|sum|summe|gesamt|totaal|totale)\s*:?$/i;
 
 /** Rows that each have a cell for every column, and columns that each have a name of their own. */
 export interface Table extends Pick<Grid, "name" | "unit"> {
@@ -35,8 +34,8 @@ export function tableOf(grid: Grid, wanted: string[]): Table {
     const most = MOST_ROWS.toLocaleString("en-US");
     throw refusal(grid, extra, `a batch takes up to ${most} rows. Split the file here.`);
   }
-  for (const line of lines) {
-    const problem = problemOf(line, header, used) ?? (line === lines.at(-1) && footerOf(line));
+  for (const [at, line] of lines.entries()) {
+    const problem = strayOf(lines, at) ?? problemOf(line, header, used);
     if (problem) throw refusal(grid, line, problem);
   }
 
@@ -77,13 +76,10 @@ function problemOf({ cells, flaws }: Line, header: Line, used: number[]): string
     const flaw = cells[at] === undefined ? "is missing: add it, even if empty" : flaws?.get(at);
     if (flaw) return `the cell for "${header.cells[at]}" ${flaw}.`;
   }
+  if (used.every((at) => !cells[at]))
+    return "every cell that the task uses is empty. Fill it in, or delete it.";
   const isHeader = header.cells.every((name = "", at) => name === (cells[at] ?? ""));
   return isHeader ? "it repeats the header. Delete it." : undefined;
-}
-
-function footerOf(line: Line): string | undefined {
-  const isTotal = TOTAL.test(line.cells.find(Boolean) ?? "") && filled(line) < line.cells.length;
-  return isTotal ? "it looks like a total, not a row to run. Delete it." : undefined;
 }
 
 /** Two columns that no text uses may share a name, but the results need both. */

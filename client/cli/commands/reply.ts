@@ -1,7 +1,7 @@
 import { readSettings } from "../../../worker/settings.js";
 import { rootOf } from "../../../workflows/contract/queues.js";
 import { isInBatch, withRow } from "../../batch/address.js";
-import { approveRest } from "../../batch/approve-rest.js";
+import { approveRest, cancelPausedRow } from "../../batch/decisions.js";
 import { cancel as cancelId } from "../../runs/cancel.js";
 import { pauseDetails } from "../../runs/hydrate.js";
 import { replyTo, type Reply } from "../../runs/pauses.js";
@@ -46,7 +46,13 @@ async function reply(id: string, given: Reply): Promise<number> {
 
 export async function cancel({ args: [id = ""] }: Invocation): Promise<number> {
   const settings = await readSettings();
-  const target = await withRow(settings, id, async (_, found) => found);
+  const target = await withRow(settings, id, async (services, found) =>
+    (await cancelPausedRow(services, id)) ? undefined : found,
+  );
+  if (!target) {
+    say(`"${id}" is cancelled.`);
+    return EXIT.success;
+  }
   const { isOpen, kind, taskQueue, listing, closedAt } = await cancelId(settings, target.id);
   if (isOpen) say(`"${id}" will be cancelled as soon as a worker serves the queue "${taskQueue}".`);
   else if (Number(closedAt) < performance.timeOrigin) say(`"${id}" had ended already.`);

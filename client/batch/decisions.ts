@@ -1,6 +1,8 @@
 import type { Services } from "../../worker/services.js";
 import { invalidOptions } from "../../workflows/contract/error.js";
-import { approveAllSignal } from "../../workflows/contract/messages.js";
+import { answerRowSignal, approveAllSignal } from "../../workflows/contract/messages.js";
+import { rootOf } from "../../workflows/contract/queues.js";
+import { isInBatch, rowNamed } from "./address.js";
 import { waitingRows, type RowState } from "./rows.js";
 import { readBatch } from "./standing.js";
 
@@ -14,4 +16,15 @@ export async function approveRest(services: Services, id: string): Promise<RowSt
   }
   await services.client.workflow.getHandle(id).signal(approveAllSignal);
   return approved;
+}
+
+/** False unless the id is that of a row between two attempts, which has no run to cancel. */
+export async function cancelPausedRow(services: Services, id: string): Promise<boolean> {
+  const batchId = rootOf(id);
+  if (id === batchId || !(await isInBatch(services, id))) return false;
+  const { index, pauseId } = await rowNamed(services, await readBatch(services, batchId), id);
+  if (!pauseId) return false;
+  const cancellation = { index, answer: { pauseId, allowed: false }, cancels: true };
+  await services.client.workflow.getHandle(batchId).signal(answerRowSignal, cancellation);
+  return true;
 }
