@@ -45,14 +45,17 @@ export function answered(
   { answer, cancels }: Omit<RowAnswer, "index">,
 ): Entry | undefined {
   if (entry.pause?.id !== answer.pauseId) return undefined;
-  if (!cancels)
-    return entry.stage === "waiting" ? { ...entry, stage: "pending", answer } : undefined;
-  const { status } = abandoned(entry);
-  return { ...entry, status, stage: stageOf({ status }), pause: undefined, answer: undefined };
+  if (cancels) {
+    const { status } = abandoned(entry);
+    return { ...entry, status, stage: stageOf({ status }), pause: undefined, answer: undefined };
+  }
+  if (entry.stage !== "waiting") return undefined;
+  const isDenial = entry.pause.reason === "approval" && !answer.allowed;
+  return { ...entry, stage: "pending", answer, wasDenied: entry.wasDenied || isDenial };
 }
 
 export function approved(entry: Entry): Entry | undefined {
-  if (entry.pause?.reason !== "approval") return undefined;
+  if (entry.pause?.reason !== "approval" || entry.wasDenied) return undefined;
   return answered(entry, { answer: { pauseId: entry.pause.id, allowed: true } });
 }
 

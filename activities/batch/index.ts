@@ -48,6 +48,7 @@ export function createBatchActivities({ store }: Dependencies): Implementation<B
           hasSent:
             attempted.record?.state.spent.some((token) => token.startsWith(ONCE_TOKEN)) ||
             undefined,
+          wasDenied: before?.wasDenied,
           costUsd: addCost(before ? before.costUsd : 0, costUsd),
         };
       }
@@ -56,14 +57,15 @@ export function createBatchActivities({ store }: Dependencies): Implementation<B
       return { ledger: await draft.save(), totals: draft.ledger.totals };
     },
 
-    async nextRows({ batch, running, count, approvesAll, ...keys }) {
-      const plan = await store.getJson(keys.plan, Plan);
-      const ledger = await store.getJson(keys.ledger, Ledger);
+    async nextRows({ batch, running, count, ...request }) {
+      const plan = await store.getJson(request.plan, Plan);
+      const ledger = await store.getJson(request.ledger, Ledger);
       const lines = await firstPending(store, plan, ledger, new Set(running), count);
       return Promise.all(
         lines.map(async ({ index, row, entry }) => {
           const attempt = (entry?.attempt ?? 0) + 1;
           const id = `${rowIdOf(batch, row)}/${attempt}`;
+          const approvesAll = request.approvesAll && !entry?.wasDenied;
           // A write that is approved beforehand need not be stopped and made a second time.
           const task = { ...rowTask(plan, row), ...(approvesAll && { approve: [] }) };
           const assignment = await assign(store, batch, task);

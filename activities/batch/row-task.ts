@@ -37,23 +37,31 @@ export function cellsBy(columns: string[]): (cells: string[]) => Cells {
   return (cells) => (name) => cells[places.get(foldName(name)) ?? -1];
 }
 
-export function rowTask({ table, ...template }: Template, row: Row): Task {
-  const cells = cellsBy(table.columns)(row.cells);
-  const task = mapTexts(template, (text, syntax) => expand(text, syntax, cells));
+/** Returns what makes a row's task of the template. */
+export function rowTasks(template: Task, columns: string[]): (row: Row) => Task {
   const { instruction, startUrl } = template;
-  const values = placeholdersIn(`${instruction} ${startUrl ?? ""}`).flatMap((name) => {
-    const cell = cells(name);
-    return cell === undefined ? [] : [[name, cell]];
-  });
-  return {
-    ...task,
-    startUrl: row.startUrl ?? startUrl,
-    uploads: [...task.uploads, ...(row.uploads ?? [])],
-    // A secret without a domain is for the host that its row starts on.
-    secrets: task.secrets.map(({ name, domain }) => ({
-      name,
-      domain: domain || new URL(row.startUrl ?? startUrl ?? "").hostname,
-    })),
-    template: { instruction, startUrl, values: Object.fromEntries(values) },
+  const cellsOf = cellsBy(columns);
+  const names = placeholdersIn(`${instruction} ${startUrl ?? ""}`);
+  return (row) => {
+    const cells = cellsOf(row.cells);
+    const task = mapTexts(template, (text, syntax) => expand(text, syntax, cells));
+    const values = names
+      .map((name) => [name, cells(name)])
+      .filter(([, cell]) => cell !== undefined);
+    return {
+      ...task,
+      startUrl: row.startUrl ?? startUrl,
+      uploads: [...task.uploads, ...(row.uploads ?? [])],
+      // A secret without a domain is for the host that its row starts on.
+      secrets: task.secrets.map(({ name, domain }) => ({
+        name,
+        domain: domain || new URL(row.startUrl ?? "").hostname,
+      })),
+      template: { instruction, startUrl, values: Object.fromEntries(values) },
+    };
   };
+}
+
+export function rowTask({ table, ...template }: Template, row: Row): Task {
+  return rowTasks(template, table.columns)(row);
 }

@@ -1,21 +1,21 @@
+import { approved } from "../../activities/batch/entries.js";
 import type { Services } from "../../worker/services.js";
 import { invalidOptions } from "../../workflows/contract/error.js";
 import { answerRowSignal, approveAllSignal } from "../../workflows/contract/messages.js";
 import { rootOf } from "../../workflows/contract/queues.js";
 import { isInBatch, rowNamed } from "./address.js";
-import { waitingRows, type RowState } from "./rows.js";
+import { rowsOf } from "./rows.js";
 import { readBatch } from "./standing.js";
 
-/** Approves all that waits for approval, and all that would later. Returns the rows that waited. */
-export async function approveRest(services: Services, id: string): Promise<RowState[]> {
+/** Approves all that waits for approval, and all that would later. Returns how many rows waited. */
+export async function approveRest(services: Services, id: string): Promise<number> {
   const batch = await readBatch(services, id);
   if (!batch.isOpen) throw invalidOptions(`"${id}" has ended: there is nothing left to approve.`);
-  const approved: RowState[] = [];
-  for await (const row of waitingRows(services, batch)) {
-    if (row.outcome?.ending.pause?.reason === "approval") approved.push(row);
-  }
+  const rows = rowsOf(services, batch, ({ entry }) => Boolean(entry && approved(entry)));
+  let count = 0;
+  for await (const _ of rows) count++;
   await services.client.workflow.getHandle(id).signal(approveAllSignal);
-  return approved;
+  return count;
 }
 
 /** False unless the id is that of a row between two attempts, which has no run to cancel. */

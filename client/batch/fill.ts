@@ -1,10 +1,12 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import { expand, foldName, placeholdersIn } from "../../activities/batch/placeholders.js";
-import { cellsBy, mapTexts } from "../../activities/batch/row-task.js";
+import { cellsBy, rowTasks } from "../../activities/batch/row-task.js";
 import type { Row } from "../../workflows/contract/batch.js";
 import { invalidOptions, LumenError } from "../../workflows/contract/error.js";
+import { checkUploadNames } from "../options/attachments.js";
 import type { BatchOptions } from "../options/batch.js";
+import { checkGuards } from "../options/guards.js";
 import { startUrlOf } from "../options/start-url.js";
 import { splitSecrets, type RowSecrets } from "./secrets.js";
 import { readTable } from "./table/read.js";
@@ -14,7 +16,7 @@ import { holdsPlaceholder, type Template } from "./template.js";
 const LONGEST_KEY = 80;
 
 /** A row whose files are not yet in the store. */
-export type FilledRow = Omit<Row, "uploads"> & { files: string[] };
+export type FilledRow = Omit<Row, "uploads"> & { files: string[]; profile?: string };
 
 export interface Filled {
   columns: string[];
@@ -32,20 +34,10 @@ export async function fill(template: Template, options: BatchOptions): Promise<F
   const { table, secrets } = splitSecrets(first, template.secretColumns, key);
   checkSecretNames(table, template, options);
 
-  const { task, uploads } = template;
-  const cellsOf = cellsBy(table.columns);
-  const startUrl = task.startUrl && holdsPlaceholder(task.startUrl) ? task.startUrl : undefined;
-  const rows = table.rows.map((line, index): FilledRow => {
-    const cells = cellsOf(line.cells);
+  const fillRow = fillerOf(template, table.columns);
+  const rows = table.rows.map((line, index) => {
     try {
-      const { instruction } = mapTexts(task, (text, syntax) => expand(text, syntax, cells));
-      if (!instruction.trim()) throw invalidOptions("its task is empty. Fill it in, or delete it.");
-      return {
-        name: names[index] ?? "",
-        cells: line.cells,
-        startUrl: startUrl && startUrlOf(expand(startUrl, "url", cells)),
-        files: uploads.map((path) => existing(expand(path, "path", cells))),
-      };
+      return fillRow({ name: names[index] ?? "", cells: line.cells });
     } catch (error) {
       throw error instanceof LumenError ? refusal(table, line, error.message) : error;
     }
@@ -53,7 +45,24 @@ export async function fill(template: Template, options: BatchOptions): Promise<F
   return { columns: table.columns, rows, secrets };
 }
 
-export function namesOf(table: Table, key: string | undefined): string[] {
+function fillerOf({ task, uploads }: Template, columns: string[]): (row: Row) => FilledRow {
+  const cellsOf = cellsBy(columns);
+  const taskOf = rowTasks(task, columns);
+  const url = task.startUrl && holdsPlaceholder(task.startUrl) ? task.startUrl : undefined;
+  return (row) => {
+    const cells = cellsOf(row.cells);
+    const startUrl = url && startUrlOf(expand(url, "url", cells));
+    const files = uploads.map((path) => existing(expand(path, "path", cells)));
+    const own = taskOf({ ...row, startUrl });
+    if (!own.instruction.trim())
+      throw invalidOptions("its task is empty. Fill it in, or delete it.");
+    checkGuards(own);
+    checkUploadNames([...own.uploads.map(({ name }) => name), ...files]);
+    return { ...row, startUrl, files, profile: own.browser.profile };
+  };
+}
+
+function namesOf(table: Table, key: string | undefined): string[] {
   if (!key) return table.rows.map((_, index) => String(index + 1));
   const cellsOf = cellsBy(table.columns);
   const numbers = new Map<string, number>();

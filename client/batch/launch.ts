@@ -1,8 +1,6 @@
 import { resolve } from "node:path";
 import { emptyLedger } from "../../activities/batch/ledger.js";
-import { rowTask } from "../../activities/batch/row-task.js";
 import type { Functions } from "../../activities/checks.js";
-import { isPriced } from "../../activities/model/catalog.js";
 import type { Store } from "../../activities/store/store.js";
 import { titleOf } from "../../activities/tasks.js";
 import { withServices } from "../../worker/services.js";
@@ -14,16 +12,14 @@ import {
   type Terms,
 } from "../../workflows/contract/batch.js";
 import type { BlobKey } from "../../workflows/contract/blob.js";
-import { invalidOptions } from "../../workflows/contract/error.js";
 import { amendSignal } from "../../workflows/contract/messages.js";
-import type { Task } from "../../workflows/contract/task.js";
 import { storeUploads } from "../options/attachments.js";
 import type { BatchOptions, BatchResumeOptions } from "../options/batch.js";
-import { checkEquipped, checkShareable, checkTask, modelsOf } from "../options/readiness.js";
 import { modelOf } from "../options/task.js";
 import type { Engagement } from "../runs/launch.js";
-import { meansOf, type Means } from "../runs/prepare.js";
+import { meansOf } from "../runs/prepare.js";
 import { newId, startOnce } from "../runs/start.js";
+import { checkCells, checkReady, checkUsage } from "./checks.js";
 import { fill, type Filled, type FilledRow } from "./fill.js";
 import { checkOut } from "./out.js";
 import { secretsByRun } from "./secrets.js";
@@ -50,6 +46,8 @@ export async function launchBatch(
   const { secretColumns } = template;
   const table = { columns, secretColumns, key, rows: rows.length };
   await checkReady({ ...template.task, table }, rows[0], given, taskQueue ? undefined : means);
+
+  await checkCells(template.task, rows, secrets, store);
 
   const plan: Plan = {
     ...template.task,
@@ -99,46 +97,13 @@ export function termsOf(options: BatchOptions | BatchResumeOptions): Partial<Ter
   return Object.fromEntries(Object.entries(terms).filter(([, value]) => value !== undefined));
 }
 
-/** One row stands for all. Without `means`, the work is left to shared workers. */
-export async function checkReady(
-  plan: Task & { table: Pick<Plan["table"], "columns" | "secretColumns"> },
-  row: Row | undefined,
-  terms: Partial<Terms>,
-  means: Means | undefined,
-): Promise<void> {
-  const task = row ? rowTask(plan, row) : plan;
-  checkTask(task);
-  checkOut(terms);
-  const unpriced = modelsOf(task).find((model) => !isPriced(model));
-  if (terms.maxTotalCostUsd !== undefined && unpriced && !task.price) {
-    throw invalidOptions(
-      `--max-total-cost cannot be kept, since the price of ${unpriced} is not known: give --price IN,OUT.`,
-    );
-  }
-  const inCells = plan.table.secretColumns.map(({ name }) => name);
-  const secrets = task.secrets.filter(({ name }) => !inCells.includes(name));
-  if (means) await checkEquipped({ ...task, secrets }, means.settings, means.functions);
-}
-
-function checkUsage(options: BatchOptions): void {
-  if (!options.instruction) {
-    throw invalidOptions(
-      'There is no task: say what to do for each row, as in --task "Enter {{invoice}}".',
-    );
-  }
-  if (!options.taskQueue) return;
-  checkShareable(options);
-  if (options.secretColumns?.length) {
-    throw invalidOptions(
-      "--secret-column cannot go with a task queue, since its cells never leave this process: drop one of the two.",
-    );
-  }
-}
-
 async function storeRows(store: Store, scope: string, rows: FilledRow[]): Promise<BlobKey[]> {
   async function storePage(page: number): Promise<BlobKey> {
     const stored: Row[] = [];
-    for (const { files, ...row } of rows.slice(page * PAGE_ROWS, (page + 1) * PAGE_ROWS)) {
+    for (const { files, profile: _, ...row } of rows.slice(
+      page * PAGE_ROWS,
+      (page + 1) * PAGE_ROWS,
+    )) {
       stored.push(
         files.length > 0 ? { ...row, uploads: await storeUploads(files, store, scope) } : row,
       );

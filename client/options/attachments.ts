@@ -14,15 +14,20 @@ export async function storeUploads(
   store: Store,
   scope: string,
 ): Promise<StoredFile[]> {
-  const names = paths.map((path) => basename(path));
-  const twice = names.find((name, index) => names.indexOf(name) !== index);
-  if (twice) throw invalidOptions(`Two files to upload are named ${twice}: rename one.`);
+  checkUploadNames(paths);
   return Promise.all(
     paths.map(async (path) => ({
       name: basename(path),
       blob: await store.put(scope, await readUserFile(path)),
     })),
   );
+}
+
+/** The model knows a file by its name alone. */
+export function checkUploadNames(paths: string[]): void {
+  const names = paths.map((path) => basename(path));
+  const twice = names.find((name, index) => names.indexOf(name) !== index);
+  if (twice) throw invalidOptions(`Two files to upload are named ${twice}: rename one.`);
 }
 
 export async function siteTipsOf(given: NonNullable<Options["siteKB"]>): Promise<SiteTips> {

@@ -113,6 +113,18 @@ test("approving all leaves questions waiting, and a missing browser fails no row
   expect(ids(await next(2))).toEqual(["b/2/2", "b/3/2"]);
 });
 
+test("approving all does not hold for a row that was denied something", async () => {
+  const { state, next, record } = await startLedger();
+  const denial = { type: "answered", index: 0, answer: { pauseId: "p#1", allowed: false } };
+  await record(ended((await next(1))[0], parked("approval")), denial);
+  state.approvesAll = true;
+
+  const [denied, other] = await next(2);
+
+  expect([denied.input.approvesAll, other.input.approvesAll]).toEqual([false, true]);
+  expect(await record(ended(denied, parked("approval")))).toMatchObject({ waiting: 1 });
+});
+
 test("under --once, a row that was terminated, or cancelled after its write, needs review", async () => {
   const guarded = await startLedger({ once: ["pay"] });
   const plain = await startLedger();

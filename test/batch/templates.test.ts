@@ -87,6 +87,14 @@ test.each([
     'item 3: the key "x" is also that of item 1',
     { rows: [{ a: "x" }, { a: "y" }, { a: "x" }], key: "A" },
   ],
+  [
+    "item 2: The start URL cannot be opened",
+    {
+      rows: [{ a: "a.test" }, { a: "b.test" }],
+      startUrl: "{{a}}",
+      policy: { allowedDomains: "a.test" },
+    },
+  ],
   ["No text names a column", { rows: [{ a: "x" }], instruction: "Do it" }],
   ["--model (model) is the same for every row", { rows: [{ a: "x" }], model: "{{a}}" }],
   ["named like the secret PIN", { rows: [{ a: "x", pin: "1" }], secrets: "PIN", ...SITE }],

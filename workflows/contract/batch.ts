@@ -52,6 +52,8 @@ export const Entry = z.object({
   answer: Answer.optional(),
   /** It has paused after sending a write that `--once` guards. */
   hasSent: z.boolean().optional(),
+  /** A person has denied it something, so no approval of all rows holds for it. */
+  wasDenied: z.boolean().optional(),
   /** Of all the row's attempts. */
   costUsd: z.number().optional(),
 });

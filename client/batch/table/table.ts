@@ -76,7 +76,7 @@ function problemOf({ cells, flaws }: Line, header: Line, used: number[]): string
     const flaw = cells[at] === undefined ? "is missing: add it, even if empty" : flaws?.get(at);
     if (flaw) return `the cell for "${header.cells[at]}" ${flaw}.`;
   }
-  if (used.every((at) => !cells[at]))
+  if (used.length > 0 && used.every((at) => !cells[at]))
     return "every cell that the task uses is empty. Fill it in, or delete it.";
   const isHeader = header.cells.every((name = "", at) => name === (cells[at] ?? ""));
   return isHeader ? "it repeats the header. Delete it." : undefined;

@@ -16,9 +16,9 @@ const DONE = { approve: "Approved", deny: "Denied", answer: "Answered" };
 export async function approve({ args: [id = ""], flags }: Invocation): Promise<number> {
   if (!flags.rest) return reply(id, { type: "approve" });
   return withRow(await readSettings(), id, async (services, found) => {
-    const { length } = await approveRest(services, found.id);
+    const count = await approveRest(services, found.id);
     say(
-      `Approved: ${length} waiting ${length === 1 ? "row" : "rows"}, and all that would wait later.`,
+      `Approved: ${count} waiting ${count === 1 ? "row" : "rows"}, and all that would wait later.`,
     );
     if (found.isPrivate) say(wayOn(id, { reason: "trouble" }));
     return EXIT.success;
