@@ -4,7 +4,7 @@ import { Camera } from "./camera.js";
 import { CdpError, Connection } from "./cdp.js";
 import { Downloads } from "./downloads.js";
 import { Gate } from "./guards/gate.js";
-import { isGuarded } from "./guards/rules.js";
+import { guardsWrites, isGuarded } from "./guards/rules.js";
 import type { Access, Place } from "./hosts/host.js";
 import { nothingHeld } from "./input/hand.js";
 import { News, type BrowserRecord, type Dossier } from "./record.js";
@@ -88,11 +88,13 @@ export class Browser implements Place {
     return this.record.type === "local";
   }
 
-  /** Whether it was started with what its run's guards and secrets need. */
+  /** Whether it can keep its run's guards and secrets. If not, another must be built. */
   get suitsRun(): boolean {
     const { record, run } = this;
-    const lacksRelay = isGuarded(run.settings) && !record.proxyPort;
-    return !this.isLocal || !(lacksRelay || (run.secrets.size > 0 && !record.context));
+    if (!this.isLocal) return true;
+    if (isGuarded(run.settings) && !record.proxyPort) return false;
+    if (guardsWrites(run.settings) && this.gate.mayMissWrites) return false;
+    return run.secrets.size === 0 || record.context !== undefined;
   }
 
   get isOnThisMachine(): boolean {

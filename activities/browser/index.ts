@@ -39,7 +39,8 @@ export function createBrowserActivities(deps: Dependencies): BrowserLayer {
     work: (browser: Browser) => Promise<T>,
   ): Promise<T> {
     const browser = await browsers.find(await deps.loadRun(request.run), request.browser, signal);
-    if (!browser?.suitsRun) throw browserLost("The browser has gone away.");
+    if (!browser) throw browserLost("The browser has gone away.");
+    if (!browser.suitsRun) throw browserLost("The pages could not be guarded as they were.");
     try {
       browser.assertWell();
       const result = await abortable(work(browser), signal);

@@ -1,5 +1,5 @@
 import type { Protocol } from "devtools-protocol";
-import { ANSWER_MS, CdpError, CdpTimeout, type Connection } from "./cdp.js";
+import { ANSWER_MS, CdpError, CdpTimeout, unlessRefused, type Connection } from "./cdp.js";
 import { cancelOrphanedDialog } from "./page/dialogs.js";
 import { Tab, type Outfit } from "./page/tab.js";
 import type { BrowserRecord } from "./record.js";
@@ -105,6 +105,12 @@ export class Tabs {
     if (!closed) throw new CdpError("the tab did not close");
   }
 
+  /** A popup whose first navigation was refused has no page, and would never paint. */
+  async closeIfEmpty(id: string): Promise<void> {
+    const tab = this.all.find((each) => each.id === id);
+    if (tab?.loading.isEmpty) await unlessRefused(this.close(tab));
+  }
+
   async describe(): Promise<TabInfo[]> {
     const { targetInfos } = await this.connection.root.send("Target.getTargets");
     return this.all.map((tab) => {
@@ -136,7 +142,7 @@ export class Tabs {
     // A dialog stops every tab that shares its process, so it must be the next thing answered.
     session.on("Page.javascriptDialogOpening", () => tab.dialog && this.focus(tab));
     if (this.attaching) return;
-    if (openedByPage && url !== "about:blank") tab.loading.expectNavigation();
+    if (openedByPage && url !== "about:blank") tab.loading.expectFirstPage();
     opener?.loading.dropIntent();
     this.focus(tab);
   }

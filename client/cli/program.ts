@@ -13,7 +13,7 @@ const CONFIG_FLAG = ["--config <module>", "a module that exports `hooks` and `ve
 export interface Invocation {
   args: (string | undefined)[];
   flags: Partial<
-    Record<"file" | "config" | "instruction" | "model" | "status" | "limit", string> &
+    Record<"file" | "url" | "config" | "instruction" | "model" | "status" | "limit", string> &
       Record<"json" | "dryRun" | "rest" | "detach" | "headed", boolean>
   >;
   options: Tree;
@@ -77,6 +77,11 @@ export function createProgram(done: (exitCode: number) => void): Command {
     .option("--instruction <text>", "add this to the task")
     .option(...CONFIG_FLAG)
     .option(...JSON_FLAG);
+  command(
+    "login <profile>",
+    "log in by hand in a window, and keep the login for --profile",
+    async () => (await import("../login/command.js")).login,
+  ).option("--url <url>", "the page to open");
   command(
     "worker",
     "serve a shared task queue",

@@ -141,3 +141,17 @@ export async function everyByte(folder) {
 
 export const RED = [255, 0, 0];
 export const WHITE = [255, 255, 255];
+
+/** A Chrome that stands for someone else's, with one tab of theirs. */
+export async function theirBrowser() {
+  const theirs = await ownDriver();
+  await theirs.open({ startUrl: (await serve(`<script>document.title = "theirs"</script>`)).url });
+  await theirs.replaceWorker();
+  const { endpoint } = await theirs.record();
+  const url = `http://${new URL(endpoint).host}`;
+  const titles = async () =>
+    (await (await fetch(`${url}/json`)).json())
+      .filter(({ type }) => type === "page")
+      .map(({ title }) => title);
+  return { endpoint, url, titles };
+}

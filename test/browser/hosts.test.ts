@@ -1,28 +1,10 @@
 import { execFileSync } from "node:child_process";
-import { once } from "node:events";
-import { readFile } from "node:fs/promises";
-import { createServer } from "node:https";
-import { join } from "node:path";
 import { Server } from "proxy-chain";
 import { expect, onTestFinished, test } from "vitest";
 import { Failure } from "../../workflows/contract/failures.js";
-import { scratch } from "../support/activities.js";
 import { startSite } from "../support/site.js";
-import { everyByte, ownDriver, page, serve } from "./driver.js";
-
-/** A Chrome that stands for someone else's, with one tab of theirs. */
-async function theirBrowser() {
-  const theirs = await ownDriver();
-  await theirs.open({ startUrl: (await serve(`<script>document.title = "theirs"</script>`)).url });
-  await theirs.replaceWorker();
-  const { endpoint } = await theirs.record();
-  const url = `http://${new URL(endpoint).host}`;
-  const titles = async () =>
-    (await (await fetch(`${url}/json`)).json())
-      .filter(({ type }) => type === "page")
-      .map(({ title }) => title);
-  return { endpoint, url, titles };
-}
+import { everyByte, ownDriver, page, serve, theirBrowser } from "./driver.js";
+import { serveSecurely } from "./secure-site.js";
 
 test("in someone else's browser, sees and closes only the tabs that it opened", async () => {
   const { url, titles } = await theirBrowser();
@@ -167,21 +149,7 @@ test("names a proxy that refuses the login", async () => {
 });
 
 test("names a certificate error, unless told to ignore it", async () => {
-  const folder = await scratch();
-  const subject = ["-subj", "/CN=localhost", "-keyout", "key", "-out", "cert"];
-  execFileSync("openssl", ["req", "-x509", "-newkey", "rsa:2048", "-nodes", ...subject], {
-    cwd: folder,
-    stdio: "ignore",
-  });
-  const [key, cert] = await Promise.all(
-    ["key", "cert"].map((name) => readFile(join(folder, name))),
-  );
-  const server = createServer({ key, cert }, (_, response) =>
-    response.end(`<title>"private"</title>`),
-  ).listen(0, "127.0.0.1");
-  await once(server, "listening");
-  onTestFinished(() => void server.close().closeAllConnections());
-  const startUrl = `https://127.0.0.1:${server.address().port}`;
+  const startUrl = (await serveSecurely({ "/": `<title>"private"</title>` })).url;
 
   const strict = await ownDriver();
   expect((await strict.open({ startUrl })).notes).toEqual([

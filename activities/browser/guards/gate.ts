@@ -9,6 +9,7 @@ import { hostOf, portOf } from "./domains.js";
 import { Fence } from "./fence.js";
 import { registeredPorts } from "./own-ports.js";
 import { guardsWrites, isGuarded } from "./rules.js";
+import { isAllIntercepted } from "./takeover.js";
 import { isWrite, writeOf, type Write } from "./write.js";
 import { Writes } from "./writes.js";
 
@@ -17,8 +18,11 @@ export class Gate {
   readonly interception: Interception;
   fence = new Fence({ allowedDomains: [] });
   writes: Writes;
+  /** Some part of a browser that was taken over may be beyond the interception. */
+  mayMissWrites = false;
   private runId: string;
-  private isOpen = false;
+  /** The requests that came before it was open. */
+  private waiting?: (() => void)[] = [];
   private queue?: Promise<unknown>;
   private readonly reportedHosts = new Set<string>();
   /** Guarded writes that have left and have no answer yet, each with what to call when it comes. */
@@ -37,7 +41,7 @@ export class Gate {
     this.interception = new Interception(connection, scope, (session, paused) => {
       this.judge(session, paused).catch((error: unknown) => {
         browser.deps.logs.browser.warn({}, browser.run.redact(messageOf(error)));
-        return abort(session, paused);
+        return this.abort(session, paused);
       });
     });
   }
@@ -55,14 +59,21 @@ export class Gate {
     this.fence = new Fence(run.settings.policy, own.flat());
     // A run with no guard has next to nothing held, so a frozen worker cannot stall its pages.
     await this.interception.hold(isGuarded(run.settings) ? ["*"] : this.fence.suspectUrls);
-    if (this.isOpen) this.relay?.enforce(this.fence);
+    if (!this.waiting) this.relay?.enforce(this.fence);
   }
 
   /** Lets requests reach the network, once all that could make one are intercepted. */
   async open(): Promise<void> {
-    if (this.relay) await this.interception.inPlace();
-    this.isOpen = true;
-    this.relay?.enforce(this.fence);
+    const { browser, relay } = this;
+    if (relay && browser.adopted) {
+      await this.interception.inPlace();
+      const matters = guardsWrites(browser.run.settings);
+      this.mayMissWrites = !matters || !(await isAllIntercepted(browser.connection, relay));
+      if (matters && this.mayMissWrites) return;
+    }
+    relay?.enforce(this.fence);
+    for (const resume of this.waiting ?? []) resume();
+    this.waiting = undefined;
   }
 
   /** Waits until the writes that are being held have been decided on, and tells if there were any. */
@@ -81,8 +92,11 @@ export class Gate {
 
   private async judge(session: Session, paused: Paused): Promise<void> {
     const { request, requestId } = paused;
+    const { waiting } = this;
+    if (waiting && this.relay && !request.url.startsWith(`https://${NOWHERE}/`))
+      await new Promise<void>((resume) => waiting.push(resume));
     if (paused.responseStatusCode || paused.responseErrorReason) this.noteAnswer(paused);
-    else if (this.isFencedOut(paused)) return abort(session, paused);
+    else if (this.isFencedOut(paused)) return this.abort(session, paused);
     else if (isWrite(request) && guardsWrites(this.browser.run.settings)) {
       const write = writeOf(request);
       if (this.writes.isGuarded(write)) return this.inTurn(session, paused, write);
@@ -112,7 +126,7 @@ export class Gate {
     const turn = (this.queue ?? Promise.resolve()).then(async () => {
       const send = (): Promise<boolean> => this.send(session, paused, write);
       if (await this.writes.admit(write, isApproved, send)) return;
-      await abort(session, paused);
+      await this.abort(session, paused);
       await this.browser.save();
     });
     // The caller gets the failure.
@@ -147,9 +161,11 @@ export class Gate {
     this.unanswered.get(requestId)?.();
     this.unanswered.delete(requestId);
   }
-}
 
-/** With any other reason, a navigation would put an error page in place of the form. */
-function abort(session: Session, { requestId }: Paused): Promise<void> {
-  return session.tell("Fetch.failRequest", { requestId, errorReason: "Aborted" });
+  private async abort(session: Session, paused: Paused): Promise<void> {
+    const { requestId, resourceType, frameId } = paused;
+    // With any other reason, a navigation would put an error page in place of the form.
+    await session.tell("Fetch.failRequest", { requestId, errorReason: "Aborted" });
+    if (resourceType === "Document") await this.browser.tabs.closeIfEmpty(frameId);
+  }
 }

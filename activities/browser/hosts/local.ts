@@ -74,7 +74,9 @@ async function launch({ deps, run, dossier: { folder, record } }: Place): Promis
     !DISPLAY &&
     !WAYLAND_DISPLAY
   ) {
-    throw new Error("there is no display for its window. Set DISPLAY, or leave out --headed.");
+    throw new Error(
+      "there is no display for its window. Set DISPLAY: --headed and `lumen login` need one.",
+    );
   }
   const profile = profileIn(folder);
   const temporary = join(folder, "tmp");

@@ -25,6 +25,8 @@ export function proxyOf({ run, deps }: Place): URL | undefined {
  */
 export class Relay {
   readonly tunnels = new Tunnels();
+  /** How many of the pages' requests it has seen. */
+  requests = 0;
   /** A connection of its own for each request, so that none fails on one that has gone stale. */
   private readonly httpAgent = new Agent({ keepAlive: false });
   private fence?: Fence;
@@ -77,9 +79,10 @@ export class Relay {
   }: PrepareRequestFunctionOpts): PrepareRequestFunctionResult | undefined {
     const { fence, tunnels, upstream, httpAgent } = this;
     const host = parseHost(hostname);
-    if (!fence || !host || host === NOWHERE) return undefined;
+    if (!host || host === NOWHERE) return undefined;
+    this.requests++;
     const address = { host, port };
-    if (fence.objectionTo(address) || tunnels.isBarred(address)) return undefined;
+    if (!fence || fence.objectionTo(address) || tunnels.isBarred(address)) return undefined;
     if (!isHttp) tunnels.add(address, request.socket);
     if (upstream) return { upstreamProxyUrl: upstream.href };
     // The library asks for the type of `dns.lookup`, and uses it as `net` does.

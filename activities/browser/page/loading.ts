@@ -33,6 +33,8 @@ export class Loading {
   error?: string;
   /** The page has asked for a link to be opened in another tab, which has yet to appear. */
   wantsTab = false;
+  /** The tab was opened for a page that has yet to arrive. */
+  isEmpty = false;
   private navigation?: string;
   /** The unfinished requests begun since the mark, each with the time until which it counts. */
   private readonly requests = new Map<string, number>();
@@ -62,6 +64,11 @@ export class Loading {
     this.navigated = true;
     this.error = undefined;
     this.begun++;
+  }
+
+  expectFirstPage(): void {
+    this.isEmpty = true;
+    this.expectNavigation();
   }
 
   dropIntent(): void {
@@ -106,6 +113,7 @@ export class Loading {
     });
     session.on("Page.frameNavigated", ({ frame, type }) => {
       if (frame.id !== this.mainFrame) return;
+      this.isEmpty = false;
       this.phase = type === "BackForwardCacheRestore" ? "idle" : "parsing";
       this.requests.clear();
     });

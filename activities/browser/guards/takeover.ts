@@ -1,0 +1,23 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Connection } from "../cdp.js";
+import type { Relay } from "../hosts/relay.js";
+import { countdown } from "../waiting.js";
+
+const QUIET_MS = 400;
+const LONGEST_MS = 15_000;
+
+/**
+ * Whether every request of a browser that was taken over now passes its interception. To be asked
+ * while that holds all it sees and the relay refuses the rest, which is what left under no guard.
+ */
+export async function isAllIntercepted({ root }: Connection, relay: Relay): Promise<boolean> {
+  const { targetInfos } = await root.send("Target.getTargets");
+  // Chrome cannot rewire a worker that belongs to no tab, such as a shared one.
+  if (targetInfos.some(({ type, attached }) => type.endsWith("worker") && !attached)) return false;
+  for (const left = countdown(LONGEST_MS); left() > 0;) {
+    const { requests } = relay;
+    await sleep(QUIET_MS);
+    if (relay.requests === requests) return true;
+  }
+  return false;
+}
