@@ -4,6 +4,7 @@ import { createCheckActivities, type Functions } from "../activities/checks.js";
 import type { Dependencies, Implementation, Variables } from "../activities/dependencies.js";
 import { messageOf } from "../activities/errors.js";
 import { workerLost } from "../activities/failures.js";
+import { createReplayActivities } from "../activities/memory/replay/index.js";
 import { createModelActivities } from "../activities/model/index.js";
 import { loadRun } from "../activities/run-context.js";
 import { createTaskActivities } from "../activities/tasks.js";
@@ -33,6 +34,7 @@ export function createToolkit(services: Services, equipment: Equipment): Toolkit
   const all = {
     ...browser.activities,
     ...createModelActivities(dependencies),
+    ...createReplayActivities(dependencies),
     ...createCheckActivities(dependencies, equipment),
     ...createTaskActivities(dependencies),
     ...createBatchActivities(dependencies),

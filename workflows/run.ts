@@ -6,6 +6,7 @@ import { checkpointIfDue } from "./loop/checkpoint.js";
 import { decide } from "./loop/decide.js";
 import { endingOf, finish } from "./loop/finish.js";
 import { look } from "./loop/look.js";
+import { replay } from "./loop/replay.js";
 import { reviewStoppedWrite } from "./loop/review.js";
 import { escalateIfStuck } from "./loop/unstick.js";
 import { limitReached } from "./rules/limits.js";
@@ -35,6 +36,7 @@ async function step(run: Run): Promise<Ending | undefined> {
   let screen = await look(run);
   screen = await reviewStoppedWrite(run, screen);
   screen = await escalateIfStuck(run, screen);
+  if (await replay(run, screen)) return undefined;
   const saving = checkpointIfDue(run, screen);
   // A run that ends here may be carried on, and must not go back to a form that it has sent.
   const [calls] = await Promise.all([decide(run, screen).finally(() => saving), saving]);

@@ -10,8 +10,8 @@ import { systemPrompt } from "./prompt.js";
 import type { Speech } from "./provider.js";
 import { sizeSent } from "./screenshots.js";
 import { show } from "./shown.js";
-import { canonical, clip, lines } from "./text.js";
-import { declare, toolboxOf } from "./tools.js";
+import { canonical, clip, lines, objectOrEmpty } from "./text.js";
+import { declare, NO_REPLAY, toolboxOf } from "./tools.js";
 import { assignmentOf, readPast, type StoredCall, type Turn } from "./transcript.js";
 import { GRID, scaling } from "./vocabulary.js";
 
@@ -73,7 +73,9 @@ export async function callModel(
   const [head, thinking, ...calls] = await Promise.all([
     store.putJson(run.scope, turn),
     remarks ? store.put(run.scope, remarks) : undefined,
-    ...turn.reply.calls.flatMap((call) => storeCall(call, store, run.scope)),
+    ...turn.reply.calls.flatMap((call, index, all) =>
+      storeCall(call, basisOf(all, index), store, run.scope),
+    ),
   ]);
   const occupancy = {
     tokens: promptTokensOf(reply.usage) + reply.usage.outputTokens,
@@ -127,13 +129,28 @@ function redacted(action: Action, run: RunContext): Action {
   return Object.fromEntries(entries) as Action;
 }
 
-function storeCall(call: StoredCall, store: Store, scope: string): (Call | Promise<Call>)[] {
+/** A declaration covers the calls after it, or all of them where it comes last. */
+function basisOf(calls: StoredCall[], index: number): string | undefined {
+  const declares = (call?: StoredCall) => call?.name === NO_REPLAY && !call.problem;
+  if (declares(calls[index]) && !calls.every(declares)) return undefined;
+  const declaration =
+    calls.slice(0, index + 1).findLast(declares) ?? calls.slice(-1).find(declares);
+  return declaration && String(objectOrEmpty(declaration.input).value ?? "");
+}
+
+function storeCall(
+  call: StoredCall,
+  basis: string | undefined,
+  store: Store,
+  scope: string,
+): (Call | Promise<Call>)[] {
   if (call.problem) return [{ type: "invalid", problem: call.problem }];
   return call.actions.map(async (action, index) => ({
     type: action.type,
     action: await store.putJson(scope, action),
     ...(action.type === "terminate" && { status: action.status }),
     ...(action.type === "delegate" && action.maxSteps && { maxSteps: action.maxSteps }),
+    ...(basis !== undefined && { basis: await store.put(scope, basis) }),
     ...(index === 0 && call.confirmation && { confirmation: call.confirmation }),
   }));
 }

@@ -10,6 +10,8 @@ import { clip, lines } from "./text.js";
 import { assignmentOf, type Shown, type Turn } from "./transcript.js";
 
 const LONGEST_URL = 300;
+const REPLAYED =
+  "These actions were replayed for you from an earlier run, and the screenshot is from after them. Repeat none that is done. You have not seen the screens between, so go back for any fact that you need from them.";
 
 /** Puts into words what the model is to be shown at this step. */
 export async function show(
@@ -30,6 +32,8 @@ export async function show(
     hint && `What worked for a similar task (the page may have changed):\n${hint}`,
   );
   const notices = await Promise.all(request.notices.map((notice) => noticeText(notice, store)));
+  const firstReplayed = request.notices.findIndex((notice) => notice.replayed);
+  if (firstReplayed >= 0) notices.splice(firstReplayed, 0, REPLAYED);
   return {
     answers: await answersTo(last?.reply.calls ?? [], request.results, store, run),
     observation: request.observation,

@@ -60,6 +60,18 @@ const ASK: DescribedVerb = {
   ...verb({ question: z.string().min(1) }, ({ question }) => ({ type: "askPerson", question })),
 };
 
+export const NO_REPLAY = "no_replay";
+
+const DECLARE: DescribedVerb = {
+  description:
+    "Your actions are replayed later without you, with other values in the task and other data on the page. Call this just before an action that you chose by what the page says or by a value in the task: which row, option or date to click, whether to tick or skip something, leaving a page whose facts you need. Typing a value as given needs no call.",
+  // To the loop it is an action that does nothing.
+  ...verb(
+    { value: z.string().nullish().describe("The task's value that decided it, if one did.") },
+    () => ({ type: "screenshot" }),
+  ),
+};
+
 const COMPLETE = verb(
   { result: z.string(), status: Terminate.shape.status, output: Json.optional() },
   (input) => ({ type: "terminate", ...input }),
@@ -71,6 +83,7 @@ export function toolboxOf(settings: Task, schema: Task["schema"]): Toolbox {
     ...ALWAYS,
     ...(settings.uploads.length > 0 && { upload_file: UPLOAD }),
     ...(settings.ask && { ask_person: ASK }),
+    ...(settings.cacheDir && { [NO_REPLAY]: DECLARE }),
     task_complete: {
       description: "End the task, with the answer or what stopped you as the result.",
       declared: { output: schema && outputDeclaration(schema) },

@@ -2,6 +2,7 @@ import type { BatchActivities } from "./batch.js";
 import type { BrowserActivities } from "./browser.js";
 import type { CheckActivities } from "./checks.js";
 import type { ModelActivities } from "./model.js";
+import type { ReplayActivities } from "./replay.js";
 import type { Conclusion } from "./result.js";
 import type { Assignment, RunRecord } from "./run.js";
 import type { TaskInput } from "./task.js";
@@ -20,6 +21,7 @@ export type HostActivities = {
 export type Activities = BrowserActivities &
   ModelActivities &
   CheckActivities &
+  ReplayActivities &
   TaskActivities &
   BatchActivities &
   HostActivities;

@@ -29,7 +29,12 @@ export const Transcript = z.object({
 export type Transcript = z.infer<typeof Transcript>;
 
 /** Words from the runtime to the model, with those of a stored action where `quote` names one. */
-export const Notice = z.object({ text: z.string(), quote: BlobKey.optional() });
+export const Notice = z.object({
+  text: z.string(),
+  quote: BlobKey.optional(),
+  /** It tells what became of an action from a recording. */
+  replayed: z.boolean().optional(),
+});
 export type Notice = z.infer<typeof Notice>;
 
 /** One action of a reply: as much as the workflow needs to know of it. */
@@ -43,6 +48,10 @@ export const Call = z.discriminatedUnion("type", [
     maxSteps: z.int().optional(),
     /** The provider wants a person to confirm this action, and says why. */
     confirmation: z.string().optional(),
+    /** The model said that it must not be replayed. A text: the task's value that decided it, if any. */
+    basis: BlobKey.optional(),
+    /** It comes from a recording, not from the model. */
+    replayed: z.boolean().optional(),
   }),
   /** A call that does not decode to an action. */
   z.object({ type: z.literal("invalid"), problem: z.string() }),

@@ -5,6 +5,7 @@ import { BrowserRef, Grant, Screen, StoppedWrite } from "./browser.js";
 import { RecordedEvent } from "./event.js";
 import { CallResult, Notice, Occupancy, Transcript } from "./model.js";
 import { Answer, Pause } from "./pause.js";
+import { ReplayState } from "./replay.js";
 import { Tally } from "./tally.js";
 import { RunRef, Task } from "./task.js";
 
@@ -109,6 +110,7 @@ export const RunState = z.object({
   seat: Seat,
   conversation: Conversation,
   rut: Rut,
+  replay: ReplayState,
   tally: Tally,
   journal: Journal,
   /** The start URL has been visited. */

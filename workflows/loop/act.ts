@@ -9,6 +9,7 @@ import { guard } from "./guard.js";
 import { perform } from "./perform.js";
 import { failed, performed } from "./results.js";
 import { askPerson } from "./review.js";
+import { noteDeed, peek } from "./trail.js";
 
 /** Carries out a reply's calls in order, up to the first that does not succeed. */
 export async function act(run: Run, screen: Screen, calls: Call[]): Promise<Ending | undefined> {
@@ -17,8 +18,10 @@ export async function act(run: Run, screen: Screen, calls: Call[]): Promise<Endi
   conversation.results = calls.map(() => ({ outcome: { type: "skipped" } }));
 
   for (const [index, call] of calls.entries()) {
+    const before = index === 0 ? screen : await peek(run);
     const result = await answerCall(run, screen, call, index);
     conversation.results[index] = result;
+    if (call.type !== "invalid") noteDeed(run, call, result, before?.observation);
     if (result.outcome.type !== "performed") break;
     if (call.type === "terminate") return { status: call.status ?? "failure", claim: call.action };
     // The rest of the reply was chosen on a screen that the delegate has left behind.
@@ -40,8 +43,8 @@ async function answerCall(
     run.emit({ type: "action_result", ...failed(call.problem) });
     return failed(call.problem);
   }
-  const { action } = call;
-  run.emit({ type: "action", action });
+  const { action, replayed } = call;
+  run.emit({ type: "action", action, replayed });
   const reason = await guard(run, screen, call);
   if (reason) {
     run.emit({ type: "action_blocked", action, reason });

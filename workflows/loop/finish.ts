@@ -23,6 +23,7 @@ export function endingOf(error: unknown): Ending {
 export async function finish(run: Run, claimed: Ending): Promise<RunRecord> {
   await CancellationScope.nonCancellable(async () => {
     if (claimed.status === "success" && run.mayUse("workflowMemory")) await learnHint(run);
+    if (run.state.replay.progress) await keepRecording(run, claimed);
     if (!run.input.borrowsBrowser) await closeBrowser(run);
   });
   // Only now is it certain that no further write can leave.
@@ -34,6 +35,14 @@ export async function finish(run: Run, claimed: Ending): Promise<RunRecord> {
 function learnHint(run: Run): Promise<void> {
   const { transcript } = run.state.conversation;
   return tidy(() => callOnce(run, "learnHint", { run: run.ref, transcript }));
+}
+
+function keepRecording(run: Run, { status }: Ending): Promise<void> {
+  const { progress, deeds, ended } = run.state.replay;
+  const worthKeeping = status === "success" && ended !== "spoiled";
+  return tidy(() =>
+    callOnce(run, "keepRecording", { run: run.ref, progress, deeds, worthKeeping }),
+  );
 }
 
 async function closeBrowser(run: Run): Promise<void> {

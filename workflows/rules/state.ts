@@ -7,6 +7,7 @@ export function freshState(owner: string, { initialState }: Assignment): RunStat
     seat: { owner, unsaved: [] },
     conversation: freshConversation(initialState),
     rut: NO_RUT,
+    replay: { deeds: [] },
     tally: emptyTally(),
     journal: { lastSeq: 0, pending: [] },
     begun: false,
@@ -18,7 +19,7 @@ export function freshState(owner: string, { initialState }: Assignment): RunStat
 /** A delegate reads its parent's written state, but has a transcript of its own. */
 export function delegateState(parent: RunState): RunState {
   const conversation = freshConversation(parent.conversation.state);
-  return { ...parent, conversation, rut: NO_RUT, spent: [] };
+  return { ...parent, conversation, rut: NO_RUT, replay: { deeds: [] }, spent: [] };
 }
 
 /** The next run of a session keeps the browser, the transcript and the written state. */

@@ -30,6 +30,10 @@ export const POLICIES: Record<ActivityName, Policy> = {
   askHook: repeatable,
   checkClaim: repeatable,
   learnHint: repeatable,
+  recallAction: repeatable,
+  keepRecording: repeatable,
+  // It gives up by itself after five minutes.
+  awaitRecording: { ...repeatable, startToCloseTimeout: "6 minutes" },
   assignTask: repeatable,
   concludeTask: repeatable,
   recordRows: repeatable,

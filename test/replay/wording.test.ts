@@ -1,0 +1,173 @@
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { steeringOf, steersAlike } from "../../activities/memory/replay/steering.js";
+import {
+  isRewritten,
+  templateOf,
+  textOf,
+  wordingOf,
+} from "../../activities/memory/replay/wording.js";
+
+const SEEDED = { seed: 8, numRuns: 300 };
+
+/** What is typed for the row `next`, after the model typed `typed` for the row `first`. */
+function replayed(instruction, first, typed, next) {
+  const wording = wordingOf(typed, { instruction, values: first }, ["PASSWORD"]);
+  return wording && textOf(wording, { instruction, values: next });
+}
+
+describe("typed text", () => {
+  test.each([
+    ["a value", "Enter {{a}}", { a: "Ann" }, "Ann", { a: "Bob" }, "Bob"],
+    ["a value and Enter", "Find {{ a }}", { a: "Ann" }, "Ann\n", { a: "Bob" }, "Bob\n"],
+    [
+      "the template's words",
+      "Choose Express for {{a}}",
+      { a: "Ann" },
+      "Express",
+      { a: "Bob" },
+      "Express",
+    ],
+    [
+      "a value among the template's words",
+      "Enter No. {{a}}/B",
+      { a: "7" },
+      "No. 7/B",
+      { a: "81" },
+      "No. 81/B",
+    ],
+    [
+      "two values",
+      "{{b}}, {{a}}",
+      { a: "Ann", b: "Lee" },
+      "Ann Lee",
+      { a: "Bo", b: "Wu" },
+      "Bo Wu",
+    ],
+    [
+      "equal values that are equal again",
+      "{{a}} {{b}}",
+      { a: "1", b: "1" },
+      "1",
+      { a: "2", b: "2" },
+      "2",
+    ],
+    ["a secret", "Log in", {}, "{{PASSWORD}}", {}, "{{PASSWORD}}"],
+    [
+      "a value that looks like a placeholder",
+      "{{a}} {{b}}",
+      { a: "Ann", b: "x" },
+      "Ann",
+      { a: "{{b}}", b: "y" },
+      "{{b}}",
+    ],
+    [
+      "a word that holds a short value by chance",
+      "Type Banana for {{a}}",
+      { a: "an" },
+      "Banana",
+      { a: "xy" },
+      "Banana",
+    ],
+  ])("replays %s", (_, instruction, first, typed, next, expected) => {
+    expect(replayed(instruction, first, typed, next)).toBe(expected);
+  });
+
+  test.each([
+    ["text from the page", "Copy the price of {{a}}", { a: "tea" }, "4.20", { a: "tea" }],
+    ["equal values that now differ", "{{a}} {{b}}", { a: "1", b: "1" }, "1", { a: "2", b: "3" }],
+    [
+      "a value that the template also has",
+      "Order 1 box of size {{a}}",
+      { a: "1" },
+      "1",
+      { a: "2" },
+    ],
+    ["a value inside a longer word", "Enter {{a}}", { a: "an" }, "Banana", { a: "xy" }],
+    ["a part of a value", "Enter {{a}}", { a: "Ann Lee" }, "Ann", { a: "Bob Wu" }],
+    [
+      "the template's word that is also part of a value",
+      "In Paris: {{a}}",
+      { a: "2 Paris Road" },
+      "Paris",
+      { a: "3 Elm Way" },
+    ],
+    ["a rewritten date", "On {{a}}", { a: "2026-03-05" }, "05/03/2026", { a: "2026-04-06" }],
+    [
+      "a date whose day is its month",
+      "On {{a}}",
+      { a: "03/03/2026" },
+      "03/03/2026",
+      { a: "04/05/2026" },
+    ],
+    ["a number in a new form", "Pay {{a}}", { a: "950" }, "950", { a: "1,200" }],
+    ["small letters after capitals", "In capitals: {{a}}", { a: "ABC" }, "ABC", { a: "abc" }],
+    ["an empty cell", "Enter {{a}}", { a: "Ann" }, "Ann", { a: "" }],
+    ["a cell that would press Enter", "Enter {{a}}", { a: "Ann" }, "Ann", { a: "Bo\nb" }],
+    ["text for several fields", "{{a}} {{b}}", { a: "x", b: "y" }, "x\ty", { a: "x", b: "y" }],
+  ])("leaves %s to the model", (_, instruction, first, typed, next) => {
+    expect(replayed(instruction, first, typed, next)).toBeUndefined();
+  });
+
+  test("never gives a row anything but its own value of the column that was typed", () => {
+    // So few characters that values often collide, or lie inside each other and the template.
+    const cell = fc.string({ unit: fc.constantFrom("a", "b", "1", " ", "-"), maxLength: 3 });
+    const row = fc.record({ x: cell.filter(Boolean), y: cell, z: cell });
+    const property = fc.property(row, row, (first, next) => {
+      const text = replayed("a {{y}} 1 {{x}}-{{z}} b", first, first.x, next);
+      expect([undefined, next.x]).toContain(text);
+    });
+    fc.assert(property, { ...SEEDED, numRuns: 3000 });
+  });
+
+  test("keeps none of a row's value", () => {
+    const property = fc.property(fc.stringMatching(/^[A-Z][a-z]{5}\d{3}$/), (value) => {
+      const wording = wordingOf(value, { instruction: "Enter {{a}}", values: { a: value } });
+      expect(wording).toEqual({ readings: ["{{a}}"], shapes: ["text"], ending: "" });
+    });
+    fc.assert(property, SEEDED);
+  });
+});
+
+test("an instruction that was added to is no longer its template's", () => {
+  const template = { instruction: "Enter {{a}}", values: { a: "1" } };
+  expect(templateOf({ instruction: "Enter 1", template })).toBe(template);
+  expect(templateOf({ instruction: "Enter 1, twice", template }).values).toEqual({});
+});
+
+test.each([
+  ["05/03/2026", "2026-03-05", true],
+  ["1200.5", "$1,200.50", true],
+  ["ACME LTD", "Acme Ltd.", true],
+  ["05/03/2026", "5", false],
+  ["", "", false],
+])("%j is %j rewritten: %s", (text, value, expected) => {
+  expect(isRewritten(text, value)).toBe(expected);
+});
+
+describe("values that were never typed", () => {
+  function suits(first, next, { typed = [], ownTexts = [], startUrl }) {
+    const template = { instruction: "Enter {{a}} as {{b}}", startUrl, values: first };
+    const wordings = typed.map((text) => wordingOf(text, template));
+    return steersAlike(steeringOf(template, { wordings, ownTexts }), { ...template, values: next });
+  }
+  const ann = { a: "Ann", b: "buyer" };
+
+  test("keep a recording from rows that differ in them", () => {
+    expect(suits(ann, { a: "Bob", b: "buyer" }, { typed: ["Ann"] })).toBe(true);
+    expect(suits(ann, { a: "Bob", b: "seller" }, { typed: ["Ann"] })).toBe(false);
+  });
+
+  test("include an empty cell, and both of two equal values of which one was typed", () => {
+    expect(suits({ a: "Ann", b: "" }, ann, { typed: ["Ann"] })).toBe(false);
+    const [yes, no] = ["yes", "no"].map((value) => ({ a: value, b: value }));
+    expect(suits(yes, no, { typed: ["yes"] })).toBe(false);
+    expect(suits(yes, no, { typed: ["yes", "yes"] })).toBe(true);
+  });
+
+  test("do not include those of the start URL, or of a step that stays the model's", () => {
+    const next = { a: "Bob", b: "seller" };
+    expect(suits(ann, next, { typed: ["Ann"], startUrl: "http://site.test/{{b}}" })).toBe(true);
+    expect(suits(ann, next, { typed: ["Ann"], ownTexts: ["Buyer"] })).toBe(true);
+  });
+});

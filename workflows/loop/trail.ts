@@ -1,0 +1,42 @@
+import type { BlobKey } from "../contract/blob.js";
+import type { Screen } from "../contract/browser.js";
+import type { ActionCall, CallResult } from "../contract/model.js";
+import { callOnce } from "../runtime/call.js";
+import { isActivityFault } from "../runtime/failures.js";
+import type { Run } from "../runtime/run.js";
+
+export function leavesTrail(run: Run): boolean {
+  return run.mayUse("cacheDir") && !run.state.replay.ended;
+}
+
+/**
+ * The screen between two actions, for a recording and never for the model. It rebuilds no lost
+ * browser, and the step's next screenshot still gets all the news.
+ */
+export async function peek(run: Run): Promise<Screen | undefined> {
+  if (!leavesTrail(run)) return undefined;
+  try {
+    const previous = run.state.seat.observation;
+    return await callOnce(run, "screenshot", { ...run.inBrowser, previous });
+  } catch (error) {
+    if (!isActivityFault(error)) throw error;
+    return undefined;
+  }
+}
+
+export function noteDeed(
+  run: Run,
+  { type, action, replayed, basis }: ActionCall,
+  { outcome, hint, confirmed }: CallResult,
+  observation: BlobKey | undefined,
+): void {
+  if (!leavesTrail(run)) return;
+  const { replay, tally } = run.state;
+  if (outcome.type === "performed") {
+    replay.deeds.push({ action, step: tally.steps, observation, replayed, hint, confirmed, basis });
+    return;
+  }
+  // Typing can fail halfway, and a rejected completion shows that what came before was wrong.
+  const leftNoMark = outcome.type === "failed" && type !== "type" && type !== "terminate";
+  if (replayed || !leftNoMark) replay.ended = "spoiled";
+}
