@@ -51,7 +51,10 @@ export function advance(course: Course, beats: Beat[], move: Move): Course {
   const [next] = pending;
   const found =
     next && standsIn(move, next[1], course) ? next : pending.find(([, beat]) => is(move, beat));
-  if (!found) return strayed(course, move.action);
+  if (!found) {
+    const last = beats[course.last ?? -1];
+    return last && clicksAgain(move.action, last) ? course : strayed(course, move.action);
+  }
 
   const [index, beat] = found;
   const isTyping = beat.type === "type";
@@ -69,6 +72,12 @@ export function advance(course: Course, beats: Beat[], move: Move): Course {
     clicked: false,
     lost: course.lost || (!isCaughtUp && !beat.harmless),
   };
+}
+
+/** A model that takes over at a field tends to click it first, though it has the focus. */
+function clicksAgain(action: Action, { type, harmless, control }: Beat): boolean {
+  const [point] = action.type === "click" && type === "click" ? pointsOf(action) : [];
+  return harmless && point !== undefined && control !== undefined && holds(control, point);
 }
 
 function strayed(course: Course, action: Action): Course {

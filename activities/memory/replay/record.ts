@@ -80,10 +80,18 @@ export async function record(
 
 /** A click is known to be no submit once typed text has appeared where it landed. */
 function clearWayInto(fields: Box[], entries: Entry[]): void {
-  const last = entries.findLast(({ beat }) => beat.type !== "keyPress" || !beat.harmless);
-  const way = last?.leavesPage ? undefined : last?.beat;
-  const [point] = way?.action && /click/i.test(way.type) ? pointsOf(way.action) : [];
-  if (way && point && fields.some((field) => holds(field, point))) way.harmless = true;
+  const landsInField = (entry: Entry | undefined): entry is Entry => {
+    const action = entry?.leavesPage ? undefined : entry?.beat.action;
+    const [point] = action && /click/i.test(action.type) ? pointsOf(action) : [];
+    return point !== undefined && fields.some((field) => holds(field, point));
+  };
+  // A second click in the field, by a model that took over there, adds nothing.
+  const clicks = entries
+    .slice(-2)
+    .filter((entry) => landsInField(entry) && entry.beat.type === "click");
+  if (clicks.length === 2 && entries.at(-1)?.basis === undefined) entries.pop();
+  const way = entries.findLast(({ beat }) => beat.type !== "keyPress" || !beat.harmless);
+  if (landsInField(way)) way.beat.harmless = true;
 }
 
 /** A character pressed alone is part of a text that cannot be traced. */
