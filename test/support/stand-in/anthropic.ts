@@ -97,7 +97,7 @@ export const anthropic = {
   },
 };
 
-function callOf(move, toolset) {
+export function callOf(move, toolset) {
   if (move.kind === "tool") return { name: move.name, input: move.input };
   const [action, input] = ACTIONS[move.kind](move);
   return toolset

@@ -1,0 +1,3 @@
+import { runTypeScript } from "./run-typescript.js";
+
+await runTypeScript("../test/evals/main.ts");
