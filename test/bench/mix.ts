@@ -44,7 +44,16 @@ export async function serveMix(steps) {
     urlOf,
     /** The library's options for a job, and the same as arguments of the command. */
     optionsOf: (job) => ({ id: job, instruction: taskOf(job), startUrl: urlOf(job), maxSteps }),
-    argsOf: (job) => ["run", taskOf(job), "--url", urlOf(job), "--id", job, "--max-steps", maxSteps],
+    argsOf: (job) => [
+      "run",
+      taskOf(job),
+      "--url",
+      urlOf(job),
+      "--id",
+      job,
+      "--max-steps",
+      maxSteps,
+    ],
     movesOf: (job) =>
       rounds.flatMap((round) => [
         click({ x: 240, y: 100 }),
@@ -62,7 +71,11 @@ export async function serveMix(steps) {
       const reports = reportsOf(job).toSorted((a, b) => a.round - b.round);
       for (const round of rounds) {
         const problem = `Not every action of ${job} landed. Round ${round} reported ${JSON.stringify(reports[round])}.`;
-        deepStrictEqual(reports[round], { round, clicks: 1, entered: TEXT, scrolled: true }, problem);
+        deepStrictEqual(
+          reports[round],
+          { round, clicks: 1, entered: TEXT, scrolled: true },
+          problem,
+        );
       }
     },
   };

@@ -23,7 +23,9 @@ export async function runPeer(rig, command, model, { id, instruction, startUrl, 
   const peer = spawn(command, { shell: true, env, detached: true, stdio: ["ignore", 2, 2] });
   const end = () => signalAll([{ pid: -peer.pid }]);
   rig.defer(end);
-  const [code] = await once(peer, "exit", { signal: AbortSignal.timeout(DEADLINE_MS) }).finally(end);
+  const [code] = await once(peer, "exit", { signal: AbortSignal.timeout(DEADLINE_MS) }).finally(
+    end,
+  );
   const requests = model.stepsOf(id).length;
   if (requests < maxSteps) {
     throw new Error(`The peer ended with ${code} after ${requests} of ${maxSteps} model requests.`);

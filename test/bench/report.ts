@@ -23,7 +23,11 @@ function rowOf({ name, value, unit, goal, met }) {
   const measured = [name, `${numberInWords(value)} ${unit}`];
   if (!goal) return [...measured, "", ""];
   const [[relation, limit]] = Object.entries(goal);
-  return [...measured, `${RELATIONS[relation].sign} ${numberInWords(limit)}`, met ? "met" : "MISSED"];
+  return [
+    ...measured,
+    `${RELATIONS[relation].sign} ${numberInWords(limit)}`,
+    met ? "met" : "MISSED",
+  ];
 }
 
 export function sectionInWords(name, { figures, error }) {

@@ -22,7 +22,9 @@ export async function idleStepMs({ client, server }) {
   });
   const args = [(WARM_UP_STEPS + STEPS) * ACTIVITIES_A_STEP + 1, PAYLOAD];
   await worker
-    .runUntil(client.workflow.execute("idleActivities", { taskQueue: "idle", workflowId: "idle", args }))
+    .runUntil(
+      client.workflow.execute("idleActivities", { taskQueue: "idle", workflowId: "idle", args }),
+    )
     .finally(() => connection.close());
   return (calledAt.at(-1) - calledAt[WARM_UP_STEPS * ACTIVITIES_A_STEP]) / STEPS;
 }

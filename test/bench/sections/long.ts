@@ -29,8 +29,14 @@ export async function measure(rig, { steps = 2000 }) {
   const summary = model.summaries.findLast((at) => at + TO <= times.length);
   const cycle = model.summaries[0] - (model.summaries[0] % KINDS.length);
   const windows = [
-    [[FROM, TO], [summary + FROM, summary + TO]],
-    [[0, cycle], [times.length - cycle, times.length]],
+    [
+      [FROM, TO],
+      [summary + FROM, summary + TO],
+    ],
+    [
+      [0, cycle],
+      [times.length - cycle, times.length],
+    ],
   ];
   return [
     figure("steps", times.length),
@@ -46,7 +52,11 @@ function compare(what, series, unit, windows) {
   const [early, late] = windows.map(([from, to]) =>
     figure(`${what}, steps ${from + 1} to ${to}`, mean(series.slice(from, to)), unit),
   );
-  return [early, late, figure(`${late.name}, against early`, late.value / early.value, "times", GOAL)];
+  return [
+    early,
+    late,
+    figure(`${late.name}, against early`, late.value / early.value, "times", GOAL),
+  ];
 }
 
 /** Reads the ended run as a late reader does, by starting the same task under the same id. */
@@ -57,7 +67,8 @@ async function checkEvents(options, steps) {
     equal(event.seq, ++seq, `Event ${event.seq} came in place of ${seq}.`);
     if (!(event.type in counts)) continue;
     const nth = ++counts[event.type];
-    if (event.type !== "done") equal(event.step, nth, `${event.type} ${nth} is of step ${event.step}.`);
+    if (event.type !== "done")
+      equal(event.step, nth, `${event.type} ${nth} is of step ${event.step}.`);
   }
   for (const [type, count] of Object.entries(counts)) {
     equal(count, type === "done" ? 1 : steps, `${steps} steps had ${count} ${type} events.`);

@@ -28,7 +28,9 @@ export async function measure(rig, { steps = 420 }) {
   const [early, late] = [mean(between(memory, 0.25, 0.5)), mean(between(memory, 0.75, 1))];
   return [
     figure("idle", idle, "MB"),
-    figure(`peak, ${RUNS} runs of ${steps} steps`, peakResidentMb(worker.child.pid), "MB", { atMost: 500 }),
+    figure(`peak, ${RUNS} runs of ${steps} steps`, peakResidentMb(worker.child.pid), "MB", {
+      atMost: 500,
+    }),
     figure("second quarter", early, "MB"),
     figure("last quarter", late, "MB"),
     figure("last against second", late / early, "times", { atMost: 1.1 }),

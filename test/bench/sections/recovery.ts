@@ -21,7 +21,9 @@ export async function measure(rig, { repeats = KILLS.length }) {
   const mix = rig.keep(await serveMix(60));
   const plans = new Map();
   const movesOf = (job) => mix.movesOf(job).slice(0, plans.get(job).step + STEPS_AFTER_KILL);
-  const model = rig.keep(await serveInstantModel(movesOf, { onStep: (step) => strike(plans, step) }));
+  const model = rig.keep(
+    await serveInstantModel(movesOf, { onStep: (step) => strike(plans, step) }),
+  );
   const lumen = rig.lumen(model.env);
   const { server } = await lumen.connect();
   const cluster = {

@@ -16,7 +16,10 @@ export async function measure(rig, { rows = 50 }) {
     const site = rig.keep(await form.serveInvoiceForm(layoutFor));
     const model = rig.keep(await serveStandIn("anthropic", form.invoiceClerk));
     const task = ["--task", form.INVOICE_TASK, "--url", site.url, "--model", model.model];
-    await lumen.run(["batch", "invoices.csv", ...task, "--out", `${name}.csv`, ...flags], model.env);
+    await lumen.run(
+      ["batch", "invoices.csv", ...task, "--out", `${name}.csv`, ...flags],
+      model.env,
+    );
     deepStrictEqual(model.refusals, []);
     deepStrictEqual(site.invoices.toSorted(byNumber), form.invoicesOf(invoices).toSorted(byNumber));
     return model.requests.splice(0).length;

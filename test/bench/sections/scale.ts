@@ -32,7 +32,11 @@ export async function measure(rig, { rows = 1000 }) {
   return [
     figure("rows, each saved once", rows),
     ...compare("time a row", windows.map(msARow), "ms"),
-    ...compare("memory", windows.map((some) => mean(some.map(({ mb }) => mb))), "MB"),
+    ...compare(
+      "memory",
+      windows.map((some) => mean(some.map(({ mb }) => mb))),
+      "MB",
+    ),
     figure(`${fileRows} rows: first request`, arrivedAt - command.startedAt, "ms"),
     figure(`${fileRows} rows: peak memory by then`, peakResidentMb(command.child.pid), "MB"),
   ];

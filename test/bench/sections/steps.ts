@@ -48,7 +48,9 @@ export async function measure(rig, { repeats = 3, peer }) {
     figure("against the baseline", mean(own.flat()) / mean(bare.flat()), "times", { atMost: 3 }),
     figure("input billed", billed.tokens, "tokens", { atMost: 95_000 }),
     figure("fewest screenshots shown", billed.fewestScreenshots, "", { atLeast: 2 }),
-    figure("Temporal's share: four idle activities", await idleStepMs(services), "ms", { below: 80 }),
+    figure("Temporal's share: four idle activities", await idleStepMs(services), "ms", {
+      below: 80,
+    }),
     ...(await footprintOf(services, `lumen-${repeats - 1}`)),
     figure("Chrome's memory", median(chromeMb), "MB"),
     ...(peer ? await measurePeer(rig, peer, { mix, model, repeats }) : []),
