@@ -31,7 +31,7 @@ export async function screenshot(
     deps: { store },
   } = browser;
   const { viewport } = run.settings.browser;
-  await browser.gate.decided();
+  await browser.gate.held.decided();
   // An approval holds for an unchanged screen, so what changes by itself must be known.
   watch ||= browser.record.news.stopped !== undefined;
   const watched = watch ? await watchPage(browser, signal) : [];

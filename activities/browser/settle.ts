@@ -23,7 +23,7 @@ export async function settled<T>(
   const result = await act(tab);
   await settle(browser, signal);
   // The time that a write was held for is not the page's.
-  if (await browser.gate.decided()) await settle(browser, signal);
+  if (await browser.gate.held.decided()) await settle(browser, signal);
   return result;
 }
 

@@ -53,9 +53,12 @@ export async function recordLogin(
 
 async function follow(window: Browser, first: Checkpoint, done: AbortSignal): Promise<Checkpoint> {
   let state = first;
-  for (let goesOn = true; goesOn && window.tabs.all.length > 0 && !window.connection.closed;) {
+  for (let goesOn = true; goesOn;) {
     goesOn = await tick(SNAPSHOT_EVERY_MS, done);
-    state = (await unlessRefused(takeCheckpoint(window, state))) ?? state;
+    const next = await unlessRefused(takeCheckpoint(window, state));
+    // What a Chrome says while it shuts down is not to be trusted.
+    if (window.tabs.all.length === 0 || window.connection.closed) break;
+    state = next ?? state;
   }
   return state;
 }

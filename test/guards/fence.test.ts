@@ -170,6 +170,27 @@ test("a session's stricter run closes the sockets that the one before had opened
   socket.destroy();
 });
 
+test("restoring the storage of a host outside the policy is no blocked navigation, and tells it nothing", async () => {
+  const site = await serve(
+    `<script>tell(localStorage.seen ?? null); localStorage.seen = "yes"</script>`,
+  );
+  const driver = await ownDriver();
+  await driver.open({ startUrl: `http://other.localhost:${site.port}` });
+  await driver.call("saveCheckpoint");
+  await driver.goto(site.url);
+  driver.run = await storeRun(
+    driver.deps.store,
+    { policy: { allowedDomains: ["127.0.0.1"] } },
+    "next",
+  );
+  site.ledger.length = 0;
+  expect((await driver.open({ previousId: driver.browser.id })).blocked).toBeUndefined();
+  expect([driver.told, site.ledger.map(({ host, path }) => host + path)]).toEqual([
+    "yes",
+    ["127.0.0.1/"],
+  ]);
+});
+
 test("in someone else's browser, guards our tabs and leaves theirs alone", async () => {
   const { url } = await theirBrowser();
   const evil = await forbiddenSite();

@@ -88,6 +88,16 @@ test("an approval holds for a new token on the same button, and not for the next
   expect(site.posts().map(({ path, body }) => path + body[0])).toEqual(["/deletea", "/delete/a"]);
 });
 
+test("a redirect does not carry a write that nobody approved to where it needs approval", async () => {
+  const driver = await ownDriver({ once: ["/orders"], approve: ["/pay"] });
+  const site = await serve(ORDER_FORM, {
+    "/orders": (_, response) => void response.writeHead(307, { location: "/pay" }).end(),
+  });
+  await driver.open({ startUrl: site.url });
+  const { stopped } = await driver.try({ type: "click", x: 20, y: 20 });
+  expect([stopped.url, paths(site)]).toEqual([`${site.url}/pay`, ["/orders"]]);
+});
+
 test("each run of a session has its own rules, in a browser that keeps its login", async () => {
   const driver = await ownDriver();
   const site = await serve(

@@ -1,34 +1,29 @@
-import type { Protocol } from "devtools-protocol";
 import { messageOf } from "../../errors.js";
 import type { Browser } from "../browser.js";
-import { CdpError, type Session } from "../cdp.js";
+import type { Session } from "../cdp.js";
 import { NOWHERE } from "../hosts/flags.js";
 import type { Relay } from "../hosts/relay.js";
 import { Interception, type Paused } from "../page/interception.js";
-import { hostOf, portOf } from "./domains.js";
 import { Fence } from "./fence.js";
+import { HeldWrites } from "./held.js";
 import { registeredPorts } from "./own-ports.js";
 import { guardsWrites, isGuarded } from "./rules.js";
 import { isAllIntercepted } from "./takeover.js";
-import { isWrite, writeOf, type Write } from "./write.js";
+import { isWrite, writeOf } from "./write.js";
 import { Writes } from "./writes.js";
 
 /** Decides on each request before it leaves, by the rules of the run that the browser works for. */
 export class Gate {
   readonly interception: Interception;
-  fence = new Fence({ allowedDomains: [] });
+  readonly held: HeldWrites;
+  private fence = new Fence({ allowedDomains: [] });
   writes: Writes;
   /** Some part of a browser that was taken over may be beyond the interception. */
   mayMissWrites = false;
   private runId: string;
   /** The requests that came before it was open. */
   private waiting?: (() => void)[] = [];
-  private queue?: Promise<unknown>;
   private readonly reportedHosts = new Set<string>();
-  /** Guarded writes that have left and have no answer yet, each with what to call when it comes. */
-  private readonly unanswered = new Map<string, (() => void) | undefined>();
-  /** The origins of guarded writes that were answered by a redirect which repeats them. */
-  private readonly redirected = new Map<string, string>();
 
   constructor(
     private readonly browser: Browser,
@@ -37,7 +32,8 @@ export class Gate {
     const { connection, record, run } = browser;
     this.runId = run.id;
     this.writes = new Writes(browser);
-    const scope = record.type === "cdp" ? "tabs" : "browser";
+    this.held = new HeldWrites(relay);
+    const scope = record.type === "cdp" ? "tabs" : browser.adopted ? "openBrowser" : "newBrowser";
     this.interception = new Interception(connection, scope, (session, paused) => {
       this.judge(session, paused).catch((error: unknown) => {
         browser.deps.logs.browser.warn({}, browser.run.redact(messageOf(error)));
@@ -76,13 +72,6 @@ export class Gate {
     this.waiting = undefined;
   }
 
-  /** Waits until the writes that are being held have been decided on, and tells if there were any. */
-  async decided(): Promise<boolean> {
-    const { queue } = this;
-    await queue;
-    return queue !== undefined;
-  }
-
   /** Tells the model of a navigation that may not go, and returns the sentence. */
   refuseNavigation(url: string): string | undefined {
     const objection = this.fence.objectionToUrl(url);
@@ -95,11 +84,15 @@ export class Gate {
     const { waiting } = this;
     if (waiting && this.relay && !request.url.startsWith(`https://${NOWHERE}/`))
       await new Promise<void>((resume) => waiting.push(resume));
-    if (paused.responseStatusCode || paused.responseErrorReason) this.noteAnswer(paused);
+    if (paused.responseStatusCode || paused.responseErrorReason) this.held.noteAnswer(paused);
     else if (this.isFencedOut(paused)) return this.abort(session, paused);
     else if (isWrite(request) && guardsWrites(this.browser.run.settings)) {
       const write = writeOf(request);
-      if (this.writes.isGuarded(write)) return this.inTurn(session, paused, write);
+      if (this.writes.isGuarded(write)) {
+        if (await this.held.decide(this.writes, session, paused, write)) return;
+        await this.abort(session, paused);
+        return this.browser.save();
+      }
     }
     await session.tell("Fetch.continueRequest", { requestId });
   }
@@ -119,47 +112,6 @@ export class Gate {
       browser.block(`A ${request.method} request to ${host} was blocked: ${objection}.`);
     }
     return true;
-  }
-
-  private inTurn(session: Session, paused: Paused, write: Write): Promise<void> {
-    const isApproved = this.redirected.get(paused.redirectedRequestId ?? "") === write.url.origin;
-    const turn = (this.queue ?? Promise.resolve()).then(async () => {
-      const send = (): Promise<boolean> => this.send(session, paused, write);
-      if (await this.writes.admit(write, isApproved, send)) return;
-      await this.abort(session, paused);
-      await this.browser.save();
-    });
-    // The caller gets the failure.
-    const queue: Promise<unknown> = turn
-      .catch(() => {})
-      .then(() => this.queue === queue && (this.queue = undefined));
-    this.queue = queue;
-    return turn;
-  }
-
-  /** False only if it is certain that the write never left. */
-  private async send(session: Session, { requestId }: Paused, { url }: Write): Promise<boolean> {
-    const address = { host: hostOf(url), port: portOf(url) };
-    this.unanswered.set(requestId, this.relay?.tunnels.forbidResending(address));
-    try {
-      await session.send("Fetch.continueRequest", { requestId, interceptResponse: true });
-      return true;
-    } catch (error) {
-      if (!(error instanceof CdpError && /Invalid InterceptionId/.test(error.message))) throw error;
-      this.forget(requestId);
-      return false;
-    }
-  }
-
-  private noteAnswer({ requestId, request, responseStatusCode = 0 }: Paused): void {
-    if ([307, 308].includes(responseStatusCode))
-      this.redirected.set(requestId, new URL(request.url).origin);
-    this.forget(requestId);
-  }
-
-  private forget(requestId: Protocol.Fetch.RequestId): void {
-    this.unanswered.get(requestId)?.();
-    this.unanswered.delete(requestId);
   }
 
   private async abort(session: Session, paused: Paused): Promise<void> {

@@ -20,8 +20,11 @@ export class Writes {
   constructor(private readonly browser: Browser) {}
 
   isGuarded(write: Write): boolean {
-    const { once, approve } = this.browser.run.settings;
-    return [...once, ...approve].some((pattern) => matches(pattern, write));
+    return this.needsApproval(write) || this.onceTokensFor(write).length > 0;
+  }
+
+  needsApproval(write: Write): boolean {
+    return this.browser.run.settings.approve.some((pattern) => matches(pattern, write));
   }
 
   /** To be told of each action before it is sent. */
@@ -37,14 +40,11 @@ export class Writes {
    * withdrawn the request, as the second click of a double click does to the first.
    */
   async admit(write: Write, isApproved: boolean, send: () => Promise<boolean>): Promise<boolean> {
-    const { once, approve } = this.browser.run.settings;
-    const matching = (patterns: string[]): string[] =>
-      [...new Set(patterns)].filter((pattern) => matches(pattern, write));
-    const onceTokens = matching(once).map((pattern) => ONCE_TOKEN + pattern);
+    const onceTokens = this.onceTokensFor(write);
     if (onceTokens.some((token) => this.paid.get(token))) return this.refuse(write);
 
     const tokens = [...onceTokens];
-    if (!isApproved && matching(approve).length > 0) {
+    if (!isApproved && this.needsApproval(write)) {
       const token = await this.grantTokenFor(write);
       if (!token) return this.stop(write);
       tokens.push(token);
@@ -54,6 +54,11 @@ export class Writes {
     for (const token of tokens) this.paid.set(token, true);
     if (!(await send())) for (const token of tokens) this.paid.set(token, false);
     return true;
+  }
+
+  private onceTokensFor(write: Write): string[] {
+    const patterns = [...new Set(this.browser.run.settings.once)];
+    return patterns.filter((pattern) => matches(pattern, write)).map((each) => ONCE_TOKEN + each);
   }
 
   private async grantTokenFor(write: Write): Promise<string | undefined> {

@@ -4,10 +4,13 @@ import { countdown, within } from "../waiting.js";
 
 export type Paused = Protocol.Fetch.RequestPausedEvent;
 
+/** All of a browser, new or with pages open already, or in someone else's, only our tabs. */
+type Scope = "newBrowser" | "openBrowser" | "tabs";
+
 const CONFIRM_MS = 1500;
 const EMPTY_PAGE = Buffer.from('<link rel="icon" href="data:,">').toString("base64");
 
-/** Holds requests for a judge: those of the whole browser, or in someone else's, those of our tabs. */
+/** Holds requests for a judge. */
 export class Interception {
   private urls: string[] = [];
   private readonly sessions = new Map<Session, Promise<void>>();
@@ -15,7 +18,7 @@ export class Interception {
 
   constructor(
     private readonly connection: Connection,
-    private readonly scope: "browser" | "tabs",
+    private readonly scope: Scope,
     private readonly judge: (session: Session, paused: Paused) => void,
   ) {
     connection.root.on("Fetch.requestPaused", (paused) => judge(connection.root, paused));
@@ -26,7 +29,7 @@ export class Interception {
     if (urls.join() === this.urls.join()) return;
     this.urls = urls;
     const { root } = this.connection;
-    if (this.scope === "browser") await root.send("Fetch.enable", { patterns: this.patterns });
+    if (this.scope !== "tabs") await root.send("Fetch.enable", { patterns: this.patterns });
     // Not awaited, here and below: it takes effect at once, but a blocked page does not confirm it.
     else for (const session of this.sessions.keys()) void this.enable(session);
   }
@@ -79,6 +82,8 @@ export class Interception {
     for (const known of this.sessions.keys()) if (known.closed) this.sessions.delete(known);
     const patterns = this.scope === "tabs" ? this.patterns : [];
     if (this.standIns.has(session)) patterns.push({ resourceType: "Document" });
+    // A second interception costs each request time, even if it holds none.
+    if (this.scope === "newBrowser" && patterns.length === 0) return session.tell("Fetch.disable");
     return session.tell("Fetch.enable", { patterns });
   }
 }
