@@ -31,6 +31,21 @@ test("with --once, a power cut as a row's order arrives leaves it to review, and
   ]);
 });
 
+test("with --once, a row that is terminated in Temporal needs review, and leaves no browser", async () => {
+  const terminate = async () =>
+    (await lumen.services()).client.workflow.getHandle(`${id}/1/1`).terminate();
+  const { lumen, site, id, batch, results } = await startBatchScene({
+    items: ["a"],
+    brain: interrupting(clerk, () => true, terminate),
+  });
+
+  expect((await lumen.run(batch("--once", "/orders"))).code).toBe(1);
+
+  expect(await results()).toMatchObject([{ status: "needsReview" }]);
+  expect(orders(site)).toEqual([]);
+  expect(lumen.chromes()).toEqual([]);
+});
+
 test("with --approve, nothing is sent until a row is approved, and --rest approves later rows too", async () => {
   const { lumen, site, id, batch, results } = await startBatchScene({ items: ["a", "b"] });
   const limited = ["--concurrency", 1, "--max-total-cost", 0.000001];

@@ -32,7 +32,6 @@ export class Batch {
   readonly state: BatchState;
   /** What the ledger does not hold yet. */
   readonly news: News[] = [];
-  isCancelled = false;
   /** The store cannot be used, so nothing moves until the next `resume`. */
   isStalled = false;
   resumptions = 0;
@@ -48,6 +47,10 @@ export class Batch {
     if (amendment) this.amend(amendment);
     this.publish({ status: "running" });
     this.listen();
+  }
+
+  get isCancelled(): boolean {
+    return this.scope.consideredCancelled;
   }
 
   get mayRecord(): boolean {
@@ -117,9 +120,6 @@ export class Batch {
       this.state.approvesAll = true;
       this.hear({ type: "approveAll" });
     });
-    this.scope.cancelRequested.catch(() => {
-      this.isCancelled = true;
-      this.changes++;
-    });
+    this.scope.cancelRequested.catch(() => this.changes++);
   }
 }

@@ -8,7 +8,7 @@ import {
 import type { RunInput } from "../contract/run.js";
 import { startChildRun } from "../runtime/children.js";
 import { isActivityFault, lostItsWorker, reasonOf } from "../runtime/failures.js";
-import { schedule } from "../runtime/schedule.js";
+import { isOnSharedQueue, schedule } from "../runtime/schedule.js";
 import type { Batch } from "./batch.js";
 
 /** Keeps an activity's input far below Temporal's limit, however much has piled up. */
@@ -54,8 +54,18 @@ async function runRow(batch: Batch, attempt: RowAttempt, input: RunInput): Promi
     return { ...attempt, firstRunId, record: await child.result() };
   } catch (error) {
     if (!(error instanceof TemporalFailure)) throw error;
+    // Shared workers sweep such browsers up by themselves.
+    if (!isOnSharedQueue()) await closeBrowser(attempt.id, input);
     const lost = `Temporal ended its workflow (${(error.cause ?? error).message}).`;
     return { ...attempt, firstRunId, lost };
+  }
+}
+
+async function closeBrowser(owner: string, { assignment: { task } }: RunInput): Promise<void> {
+  try {
+    await schedule("closeBrowser", { run: { id: owner, task }, owner });
+  } catch (error) {
+    if (!isActivityFault(error)) throw error;
   }
 }
 
