@@ -12,6 +12,8 @@ import { HEARTBEAT_MS, supervised } from "./attempt.js";
 import { WORKFLOW_BUNDLE } from "./package.js";
 import { superviseServer } from "./server/embedded.js";
 import type { Services } from "./services.js";
+import { observedBy, type Observer } from "./telemetry/observer.js";
+import { tracingIfWanted } from "./telemetry/switch.js";
 
 type AnyActivities = Record<string, (request: never, attempt: Attempt) => unknown>;
 
@@ -33,12 +35,15 @@ export async function startPolling(
   services: Services,
   queues: Queue[],
   activities: AnyActivities,
+  metrics?: Observer,
 ): Promise<Poller> {
   installRuntime(services);
+  const tracing = await tracingIfWanted(services.logs);
+  const observed = observedBy([tracing, metrics].filter((observer) => observer !== undefined));
   const connection = await NativeConnection.connect(services.server.connectionOptions);
   const workers = await Promise.all(
     queues.map((queue) =>
-      Worker.create({ ...optionsFor(services, queue, activities), connection }),
+      Worker.create({ ...optionsFor(services, queue, activities), ...observed, connection }),
     ),
   );
   const stopWorkers = (): void => {
@@ -51,7 +56,7 @@ export async function startPolling(
     ...(services.server.isEmbedded ? [superviseServer(services, over.signal)] : []),
   ].map((part) => part.finally(() => (stopWorkers(), over.abort())));
   const stopped = Promise.allSettled(parts).then(async () => {
-    await connection.close();
+    await Promise.all([connection.close(), tracing?.stop()]);
     await Promise.all(parts);
   });
   return { stopped, stop: () => (stopWorkers(), stopped) };

@@ -15,14 +15,15 @@ import { createToolkit, type Toolkit } from "./activities.js";
 import { keepTidy, whereaboutsOf } from "./janitor.js";
 import { acquireLock, locksDir } from "./lock.js";
 import { withOwnSettings, type OwnSettings } from "./own-settings.js";
-import { startPolling } from "./poller.js";
+import { startPolling, type Poller } from "./poller.js";
 import { CHROME, findProgram } from "./programs.js";
 import { connect, type Services } from "./services.js";
 import { readSettings, type Settings, type SettingsOptions } from "./settings.js";
+import type { Monitor, MonitorOptions } from "./telemetry/monitor.js";
 import { Tenancy } from "./tenancy.js";
 import { abortably } from "./abortably.js";
 
-export interface WorkerOptions extends SettingsOptions, OwnSettings, Functions {
+export interface WorkerOptions extends SettingsOptions, OwnSettings, MonitorOptions, Functions {
   /** Default `lumen`. */
   taskQueue?: string;
   /** Browsers at a time. Default 4. */
@@ -34,6 +35,8 @@ export interface WorkerOptions extends SettingsOptions, OwnSettings, Functions {
 export interface SharedWorker extends AsyncDisposable {
   taskQueue: string;
   concurrency: number;
+  /** Where `/metrics` and `/healthz` are served, if they are. */
+  metricsPort?: number;
   /** Settles once the worker has stopped, and rejects if that was through a fault. */
   stopped: Promise<void>;
   /** Takes no new runs, lets those at work finish, then stops. A fault shows in `stopped`. */
@@ -57,7 +60,20 @@ export async function createWorker(options: WorkerOptions = {}): Promise<SharedW
     { name: taskQueue, runsWorkflows: true, isShared: true },
     { name: host, runsWorkflows: false },
   ];
-  const poller = await startPolling(services, queues, hosting(toolkit, tenancy, host));
+  const activities = hosting(toolkit, tenancy, host);
+  let monitor: Monitor | undefined;
+  async function release(): Promise<void> {
+    await monitor?.[Symbol.asyncDispose]();
+    await services.close();
+  }
+  async function serve(): Promise<Poller> {
+    monitor = await monitorIfWanted(services, tenancy, options);
+    return startPolling(services, queues, activities, monitor?.observer);
+  }
+  const poller = await serve().catch(async (error: unknown) => {
+    await release();
+    throw error;
+  });
 
   const presence = acquireLock(join(locksDir(settings.home), `worker ${id}`));
   const over = new AbortController();
@@ -66,7 +82,7 @@ export async function createWorker(options: WorkerOptions = {}): Promise<SharedW
     over.abort();
     await Promise.all([tidying, toolkit.disconnect()]);
     presence?.release();
-    await services.close();
+    await release();
   });
 
   async function drain(): Promise<void> {
@@ -76,7 +92,17 @@ export async function createWorker(options: WorkerOptions = {}): Promise<SharedW
     clearTimeout(deadline);
     await Promise.allSettled([poller.stop(), stopped]);
   }
-  return { taskQueue, concurrency, stopped, drain, [Symbol.asyncDispose]: drain };
+  const metricsPort = monitor?.port;
+  return { taskQueue, concurrency, metricsPort, stopped, drain, [Symbol.asyncDispose]: drain };
+}
+
+async function monitorIfWanted(
+  services: Services,
+  tenancy: Tenancy,
+  options: MonitorOptions,
+): Promise<Monitor | undefined> {
+  if (options.metricsPort === undefined) return undefined;
+  return (await import("./telemetry/monitor.js")).startMonitor(services, tenancy, options);
 }
 
 async function checkReady(

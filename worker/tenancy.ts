@@ -9,7 +9,7 @@ export class Tenancy {
   private readonly claimedAt = new Map<string, number>();
   isDraining = false;
 
-  constructor(private readonly concurrency: number) {}
+  constructor(readonly concurrency: number) {}
 
   get owners(): string[] {
     return [...this.claimedAt.keys()];

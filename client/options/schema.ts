@@ -12,6 +12,7 @@ import {
   listOf,
   numeric,
   Pattern,
+  Port,
   PriceValue,
   Text,
   Thinking,
@@ -272,4 +273,6 @@ export const WorkerFlags = Options.pick({
     "--drain-timeout <time>",
     "how long runs may take to finish after SIGTERM (default 5m)",
   ),
+  metricsPort: serving(Port, "--metrics-port <port>", "serve /metrics and /healthz on this port"),
+  metricsHost: serving(Text, "--metrics-host <address>", "and on this address (default 127.0.0.1)"),
 });

@@ -76,6 +76,9 @@ export function listOf<Item extends z.ZodType>(
   return z.preprocess(asList, z.array(item));
 }
 
+/** 0 takes a free one. */
+export const Port = numeric(z.int().min(0).max(65_535));
+
 export const Text = z.string().trim().min(1, "must not be empty");
 
 export function urlWith(...schemes: string[]): z.ZodString {

@@ -19,6 +19,7 @@ export async function worker({ flags, options }: Invocation): Promise<number> {
     // Nobody else will say why this worker cannot do its work.
     env: { LUMEN_LOG: process.env.LUMEN_LOG || "warn" },
   });
+  if (shared.metricsPort) say(`Metrics and health are on port ${shared.metricsPort}.`);
   say(`Serving the task queue "${shared.taskQueue}" with up to ${shared.concurrency} browsers.`);
   const drain = (): void => {
     say("Draining: taking no new runs, and finishing those under way.");

@@ -1,0 +1,33 @@
+import type { SpanExporter } from "@opentelemetry/sdk-trace-base";
+import type { Variables } from "../../activities/dependencies.js";
+import type { Logs } from "../../activities/logs.js";
+
+/** A command waits this long at its end for a collector that does not answer. */
+const DEFAULT_TIMEOUT_MS = 2000;
+
+const PROTOCOLS = {
+  "http/protobuf": () => import("@opentelemetry/exporter-trace-otlp-proto"),
+  "http/json": () => import("@opentelemetry/exporter-trace-otlp-http"),
+  grpc: () => import("@opentelemetry/exporter-trace-otlp-grpc"),
+};
+
+/** Undefined for an unknown protocol: no setting of telemetry may stop a run. */
+export async function exporterFor(
+  variables: Variables,
+  logs: Logs,
+): Promise<SpanExporter | undefined> {
+  const setting = (name: string): string | undefined =>
+    variables[`OTEL_EXPORTER_OTLP_TRACES_${name}`] || variables[`OTEL_EXPORTER_OTLP_${name}`];
+  const protocol = setting("PROTOCOL") || "http/protobuf";
+  const [, load] = Object.entries(PROTOCOLS).find(([name]) => name === protocol) ?? [];
+  if (!load) {
+    const known = Object.keys(PROTOCOLS).join(", ");
+    logs.history.error(
+      {},
+      `No traces are sent: set OTEL_EXPORTER_OTLP_PROTOCOL to one of ${known}.`,
+    );
+    return undefined;
+  }
+  const { OTLPTraceExporter } = await load();
+  return new OTLPTraceExporter(setting("TIMEOUT") ? {} : { timeoutMillis: DEFAULT_TIMEOUT_MS });
+}

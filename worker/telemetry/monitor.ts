@@ -1,0 +1,52 @@
+import { isGrpcServiceError } from "@temporalio/client";
+import { Hono } from "hono";
+import { listen, type Listener } from "../listen.js";
+import { LOOPBACK } from "../server/launch.js";
+import type { Services } from "../services.js";
+import type { Tenancy } from "../tenancy.js";
+import { createMetrics } from "./metrics.js";
+import type { Observer } from "./observer.js";
+
+const HEALTH_DEADLINE_MS = 2000;
+
+export interface MonitorOptions {
+  /** Serves `/metrics` and `/healthz` on this port. 0 takes a free one. */
+  metricsPort?: number;
+  /** Default 127.0.0.1. */
+  metricsHost?: string;
+}
+
+export interface Monitor extends Listener {
+  observer: Observer;
+}
+
+export async function startMonitor(
+  services: Services,
+  tenancy: Tenancy,
+  { metricsPort: port = 0, metricsHost: host = LOOPBACK }: MonitorOptions,
+): Promise<Monitor> {
+  const metrics = createMetrics(tenancy);
+  const { registry } = metrics;
+  const app = new Hono()
+    .get("/metrics", async (c) =>
+      c.body(await registry.metrics(), 200, { "content-type": registry.contentType }),
+    )
+    .get("/healthz", async (c) => {
+      if (!(await reachesServer(services))) return c.text("Temporal does not answer\n", 503);
+      // A worker that drains is well, and a probe that said otherwise would have it killed.
+      return c.text(tenancy.isDraining ? "draining\n" : "ok\n");
+    });
+  return { ...(await listen(services.home, { host, port }, app.fetch)), observer: metrics };
+}
+
+async function reachesServer({ client, server: { namespace } }: Services): Promise<boolean> {
+  try {
+    await client.withDeadline(Date.now() + HEALTH_DEADLINE_MS, () =>
+      client.workflowService.describeNamespace({ namespace }),
+    );
+    return true;
+  } catch (error) {
+    if (isGrpcServiceError(error)) return false;
+    throw error;
+  }
+}
