@@ -3,6 +3,7 @@ import type { z } from "zod";
 import { VERSION } from "../../worker/package.js";
 import { BatchOptions, ResumeFlags } from "../options/batch.js";
 import { layered, type Tree } from "../options/flags.js";
+import { McpOptions } from "../options/mcp.js";
 import { Options, WorkerFlags } from "../options/schema.js";
 import { addFlags, addVerbose } from "./flags.js";
 
@@ -13,7 +14,10 @@ const CONFIG_FLAG = ["--config <module>", "a module that exports `hooks` and `ve
 export interface Invocation {
   args: (string | undefined)[];
   flags: Partial<
-    Record<"file" | "url" | "config" | "instruction" | "model" | "status" | "limit", string> &
+    Record<
+      "file" | "url" | "config" | "instruction" | "model" | "status" | "limit" | "out",
+      string
+    > &
       Record<"json" | "dryRun" | "rest" | "detach" | "headed", boolean>
   >;
   options: Tree;
@@ -89,6 +93,12 @@ export function createProgram(done: (exitCode: number) => void): Command {
     WorkerFlags,
   ).option(...CONFIG_FLAG);
   command(
+    "mcp",
+    "serve tasks to a coding agent over stdio; these flags bind every task",
+    async () => (await import("./commands/mcp.js")).mcp,
+    McpOptions,
+  ).option(...CONFIG_FLAG);
+  command(
     "demo",
     "place an order in a toy shop, with a crash on the way; needs no key",
     async () => (await import("../demo/demo.js")).demo,
@@ -111,6 +121,16 @@ export function createProgram(done: (exitCode: number) => void): Command {
     "follow one until it ends or pauses",
     async () => (await runs()).watch,
   ).option(...JSON_FLAG);
+  command(
+    "report <id>",
+    "write one HTML file that shows every step, or every row",
+    async () => (await import("./commands/report.js")).report,
+  ).option("--out <file>", "where it goes (default ID.html)");
+  command(
+    "ui",
+    "serve a live web page, with buttons to approve and cancel",
+    async () => (await import("./commands/ui.js")).ui,
+  ).option("--port <port>", "on this loopback port (default: a free one)");
 
   program.commandsGroup("Decide:");
   command(
@@ -136,6 +156,20 @@ export function createProgram(done: (exitCode: number) => void): Command {
     "install Chrome and the Temporal CLI if they are missing",
     async () => (await upkeep()).setup,
   );
+  command(
+    "doctor",
+    "check Node, Chrome, the server, the store and the keys",
+    async () => (await import("./commands/doctor.js")).doctor,
+  ).option(...JSON_FLAG);
+  command(
+    "prune",
+    "delete the screenshots, transcripts and files of what closed long ago",
+    async () => (await import("./commands/prune.js")).prune,
+  )
+    .requiredOption("--older-than <age>", "closed for this long, such as 30d")
+    .option("--dry-run", "print the ids, and delete nothing")
+    .option("--unknown", "also those of ids that the server does not know")
+    .option(...JSON_FLAG);
   command(
     "stop",
     "stop the embedded server and the browsers of paused runs",

@@ -1,0 +1,72 @@
+import { z } from "zod";
+import type { Services } from "../../worker/services.js";
+import { Listing } from "../../workflows/contract/listing.js";
+import { Conclusion } from "../../workflows/contract/result.js";
+import { follow } from "../runs/follow.js";
+import { inspect } from "../runs/inspect.js";
+import type { Located } from "../runs/locate.js";
+import type { PauseDetails, StreamEvent } from "../runs/types.js";
+import { actionInWords, pauseInWords, remarkOn } from "../words.js";
+
+const MOST_LINES = 40;
+const LONGEST_LINE = 300;
+
+/** What every tool but the screenshot's answers with. */
+export const Standing = Conclusion.extend({
+  status: Listing.shape.status,
+  downloads: z.array(z.object({ name: z.string(), path: z.string() })),
+  log: z.array(z.string()).describe("The latest actions and remarks since `after`."),
+  cursor: z.int().describe("Give this as `after` to leave out what has been told."),
+  waitingFor: z.string().optional(),
+  next: z.string().optional().describe("How the task goes on."),
+});
+export type Standing = z.infer<typeof Standing>;
+
+export async function standingOf(services: Services, run: Located, after = 0): Promise<Standing> {
+  const { view, events } = await inspect(services, run);
+  const lines = events.flatMap((event) => (event.seq > after && lineOf(event)) || []);
+  return Standing.parse({
+    ...view,
+    log: lines.slice(-MOST_LINES),
+    cursor: events.at(-1)?.seq ?? 0,
+    waitingFor: view.pause && pauseInWords(view.pause),
+    next: view.pause ? wayOn(run.id, view.pause) : view.status === "running" ? FOLLOW : undefined,
+  });
+}
+
+const FOLLOW = "Call follow_task.";
+
+function wayOn(id: string, { reason }: PauseDetails): string {
+  return {
+    trouble: "Once that is mended, call follow_task to go on.",
+    approval: `Only a person may decide this. Tell them to run \`lumen approve ${id}\` or \`lumen deny ${id}\`, or to open \`lumen ui\`. Then call follow_task.`,
+    question: `The question is for a person. Tell them to run \`lumen answer ${id} "TEXT"\`, or to open \`lumen ui\`. Then call follow_task.`,
+  }[reason];
+}
+
+export interface Waiting {
+  after: number;
+  waitMs: number;
+  signal: AbortSignal;
+  tell(seq: number, line: string): Promise<void>;
+}
+
+/** Returns when the run ends or pauses, or when the time is up. */
+export async function waitOn(services: Services, run: Located, waiting: Waiting): Promise<void> {
+  const { after, waitMs, tell } = waiting;
+  const late = AbortSignal.timeout(waitMs);
+  const signal = AbortSignal.any([waiting.signal, late]);
+  try {
+    for await (const event of follow(services, run, { until: "pause", after, signal })) {
+      const line = lineOf(event);
+      if (line) await tell(event.seq, line);
+    }
+  } catch (error) {
+    if (!late.aborted) throw error;
+  }
+}
+
+function lineOf(event: StreamEvent): string | undefined {
+  const words = event.type === "action" ? actionInWords(event.action) : remarkOn(event);
+  return words && `step ${event.step}: ${words}`.slice(0, LONGEST_LINE);
+}

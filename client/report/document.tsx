@@ -1,0 +1,48 @@
+import { createHash } from "node:crypto";
+import { readdirSync, readFileSync } from "node:fs";
+import { raw } from "hono/html";
+import type { Child } from "hono/jsx";
+import { printable } from "../cli/terminal.js";
+import { Surroundings, type Surrounds } from "./views/surroundings.js";
+
+const STYLES = new URL("styles/", import.meta.url);
+const STYLE = readdirSync(STYLES)
+  .toSorted()
+  .map((name) => readFileSync(new URL(name, STYLES), "utf8").replaceAll("\r\n", "\n"))
+  .join("\n");
+const STYLE_HASH = createHash("sha256").update(STYLE).digest("base64");
+
+/** Nothing may load or run but the style sheet and what `allowed` adds. */
+export function policyWith(allowed: string): string {
+  return `default-src 'none'; base-uri 'none'; style-src 'sha256-${STYLE_HASH}'; ${allowed}`;
+}
+
+export interface Page {
+  title: string;
+  head: Child;
+  body: Child;
+}
+
+export function render({ title, head, body }: Page, surrounds: Surrounds): string {
+  const html = (
+    <html lang="en">
+      <head>
+        <meta charset="utf-8" />
+        {head}
+        <meta name="viewport" content="width=device-width, initial-scale=1" />
+        <link rel="icon" href="data:," />
+        <title>{`${title} · Lumen`}</title>
+        <style>{raw(STYLE)}</style>
+      </head>
+      <body>
+        <Surroundings.Provider value={surrounds}>{body}</Surroundings.Provider>
+      </body>
+    </html>
+  );
+  return `<!doctype html>${withoutPasswords(printable(String(html)))}`;
+}
+
+/** A URL may hold one for HTTP authentication, wherever it is quoted. */
+function withoutPasswords(text: string): string {
+  return text.replace(/(https?:\/\/[^\s/:@<>"]*):[^\s/<>"]+@/gi, "$1:•••@");
+}

@@ -1,0 +1,56 @@
+import type { RowState } from "../batch/rows.js";
+import type { RunSummary } from "../runs/list.js";
+import type { Tone } from "./notes.js";
+
+export type AnyStatus = RunSummary["status"] | RowState["status"];
+
+export const STATUSES: Record<AnyStatus, { label: string; tone: Tone }> = {
+  running: { label: "Running", tone: "busy" },
+  paused: { label: "Paused", tone: "warn" },
+  needsReview: { label: "Needs review", tone: "warn" },
+  success: { label: "Succeeded", tone: "good" },
+  failure: { label: "Failed", tone: "bad" },
+  maxSteps: { label: "Out of steps", tone: "bad" },
+  budget: { label: "Over budget", tone: "bad" },
+  cancelled: { label: "Cancelled", tone: "plain" },
+  idle: { label: "Idle", tone: "plain" },
+  pending: { label: "Pending", tone: "plain" },
+};
+
+const UNITS = [
+  ["d", 86_400],
+  ["h", 3600],
+  ["min", 60],
+  ["s", 1],
+] as const;
+
+/** In its two largest units. */
+export function duration(ms: number): string {
+  const seconds = Math.round(ms / 1000);
+  if (seconds < 60) return ms < 1000 ? `${Math.round(ms)} ms` : `${(ms / 1000).toFixed(1)} s`;
+  const index = UNITS.findIndex(([, length]) => seconds >= length);
+  return UNITS.slice(index, index + 2)
+    .map(([unit, length], rank) => {
+      const above = rank === 0 ? Infinity : (UNITS[index]?.[1] ?? Infinity);
+      return `${Math.floor((seconds % above) / length)} ${unit}`;
+    })
+    .join(" ");
+}
+
+const NUMBER = new Intl.NumberFormat("en");
+const MOMENT = new Intl.DateTimeFormat("en-GB", {
+  day: "numeric",
+  month: "short",
+  year: "numeric",
+  hour: "2-digit",
+  minute: "2-digit",
+  timeZoneName: "short",
+});
+
+export function count(value: number): string {
+  return NUMBER.format(value);
+}
+
+export function moment(date: Date | string): string {
+  return MOMENT.format(new Date(date));
+}

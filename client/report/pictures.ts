@@ -1,0 +1,19 @@
+import { ApplicationFailure } from "@temporalio/common";
+import type { Store } from "../../activities/store/store.js";
+import type { BlobKey } from "../../workflows/contract/blob.js";
+
+const SIGNATURES = { "image/png": "89504e47", "image/jpeg": "ffd8ff" };
+
+/** Undefined for a blob that is gone or damaged, and for any that is no picture, such as cookies. */
+export async function findPicture(
+  store: Store,
+  key: BlobKey,
+): Promise<{ bytes: Buffer; mediaType: string } | undefined> {
+  const bytes = await store.find(key).catch((error: unknown) => {
+    if (error instanceof ApplicationFailure) return undefined;
+    throw error;
+  });
+  const start = bytes?.toString("hex", 0, 4) ?? "";
+  const [mediaType] = Object.entries(SIGNATURES).find(([, mark]) => start.startsWith(mark)) ?? [];
+  return bytes && mediaType ? { bytes, mediaType } : undefined;
+}

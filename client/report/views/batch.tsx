@@ -1,0 +1,88 @@
+import type { FC } from "hono/jsx";
+import { dollars } from "../../cli/terminal.js";
+import { needsAttention, ROW_ORDER, type BatchStory, type RowStory } from "../batch-story.js";
+import { count, STATUSES } from "../format.js";
+import { Badge, Decision, Heading, IdLink, Shares, Stat, WayOn } from "./parts.js";
+import { LargeScreen } from "./screen.js";
+
+export const BatchView: FC<{ story: BatchStory }> = ({ story }) => (
+  <>
+    <Heading story={story} />
+    <WayOn id={story.resumeId} />
+    <div>{story.message && <p class="notice warn prose">{story.message}</p>}</div>
+    {story.task && <Totals story={story} />}
+    {story.task && (
+      <table class="card rows">
+        <thead>
+          <tr>
+            <th>Row</th>
+            <th>Status</th>
+            <th>Cells</th>
+            <th>Result</th>
+            <th class="number">Steps</th>
+            <th class="number">Cost</th>
+          </tr>
+        </thead>
+        <tbody>
+          {story.rows.map((row) => (
+            <Row row={row} />
+          ))}
+        </tbody>
+      </table>
+    )}
+  </>
+);
+
+const Totals: FC<{ story: BatchStory }> = ({ story: { statuses, costUsd } }) => {
+  const shares = ROW_ORDER.map((status) => {
+    const { length: amount } = statuses.filter((other) => other === status);
+    const { tone, label } = STATUSES[status];
+    return { color: tone, label, amount, text: count(amount) };
+  });
+  const succeeded = statuses.filter((status) => status === "success");
+  return (
+    <section class="card usage" aria-label="Totals">
+      <dl class="stats">
+        <Stat label="Rows" value={count(statuses.length)} />
+        <Stat label="Succeeded" value={count(succeeded.length)} />
+        <Stat label="Need attention" value={count(statuses.filter(needsAttention).length)} />
+        <Stat label="Cost" value={costUsd === undefined ? "Unknown" : dollars(costUsd)} />
+      </dl>
+      <Shares shares={shares} />
+    </section>
+  );
+};
+
+const Row: FC<{ row: RowStory }> = ({ row }) => {
+  const { id, index, name, status, cells, runs, costUsd, conclusion, pause, screenshot } = row;
+  const latest = runs.at(-1);
+  const { result, error, output, steps } = conclusion ?? {};
+  return (
+    <tr id={`row-${index + 1}`}>
+      <th scope="row">{latest ? <IdLink id={latest}>{name}</IdLink> : name}</th>
+      <td>
+        <Badge status={status} />
+        {runs.length > 1 && <small> attempt {runs.length}</small>}
+      </td>
+      <td class="cells">
+        {Object.entries(cells).map(([column, cell]) => (
+          <p class="prose">
+            <small>{column}</small> {cell}
+          </p>
+        ))}
+      </td>
+      <td class="wide">
+        {pause ? <Decision id={id} pause={pause} /> : <p class="prose">{result}</p>}
+        {error && error.message !== result && <p class="prose muted">{error.message}</p>}
+        {output !== undefined && <code class="prose muted">{JSON.stringify(output)}</code>}
+        {screenshot && (
+          <LargeScreen screenshot={screenshot} alt={`The last screen of row ${name}`} />
+        )}
+      </td>
+      <td class="number" data-unit="steps">
+        {steps}
+      </td>
+      <td class="number">{costUsd !== undefined && dollars(costUsd)}</td>
+    </tr>
+  );
+};

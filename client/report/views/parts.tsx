@@ -1,0 +1,125 @@
+import { useContext, type Child, type FC, type PropsWithChildren } from "hono/jsx";
+import { wayOn } from "../../cli/outcome.js";
+import type { PauseDetails } from "../../runs/types.js";
+import { pauseInWords } from "../../words.js";
+import { moment, STATUSES, type AnyStatus } from "../format.js";
+import type { Story } from "../run-story.js";
+import { Surroundings } from "./surroundings.js";
+
+const LONGEST_HEADING = 160;
+
+export const Masthead: FC<PropsWithChildren<{ home?: string }>> = ({ home, children }) => (
+  <header class="masthead">
+    <a class="brand" href={home}>
+      Lumen
+    </a>
+    {children}
+  </header>
+);
+
+export const Badge: FC<{ status: AnyStatus }> = ({ status }) => (
+  <span class={`badge ${STATUSES[status].tone}`}>{STATUSES[status].label}</span>
+);
+
+/** A link, where there is a page to link to. */
+export const IdLink: FC<PropsWithChildren<{ id: string }>> = ({ id, children }) => (
+  <a class="id" href={useContext(Surroundings).link?.(id)} title={id}>
+    {children ?? id}
+  </a>
+);
+
+export const Heading: FC<PropsWithChildren<{ story: Story }>> = ({ story, children }) => {
+  const { found, status, instruction, task } = story;
+  const characters = [...instruction];
+  const isLong = characters.length > LONGEST_HEADING;
+  return (
+    <section class="heading">
+      <p class="facts">
+        <Badge status={status} />
+        <code>{found.id}</code>
+        <span>{task?.model}</span>
+        <span>{moment(found.startedAt)}</span>
+        {children}
+      </p>
+      <h1>{isLong ? `${characters.slice(0, LONGEST_HEADING).join("")}…` : instruction}</h1>
+      {isLong && (
+        <details>
+          <summary>The whole task</summary>
+          <p class="prose">{instruction}</p>
+        </details>
+      )}
+      {!task && <p class="muted">Its screenshots and words are no longer in the store.</p>}
+    </section>
+  );
+};
+
+export const Stat: FC<{ label: string; value: string; more?: Child }> = ({
+  label,
+  value,
+  more,
+}) => (
+  <div>
+    <dt>{label}</dt>
+    <dd>
+      <b>{value}</b> <small>{more}</small>
+    </dd>
+  </div>
+);
+
+export interface Share {
+  /** The class that gives it its colour. */
+  color: string;
+  label: string;
+  amount: number;
+  text: string;
+}
+
+/** Drawn in SVG, since the content security policy allows no style attribute. */
+export const Shares: FC<{ shares: Share[] }> = ({ shares: all }) => {
+  const total = all.reduce((sum, { amount }) => sum + amount, 0);
+  const shares = all.filter(({ amount }) => amount > 0);
+  const before = (index: number): number =>
+    shares.slice(0, index).reduce((sum, { amount }) => sum + amount, 0);
+  return (
+    <div class="shares">
+      <svg viewBox={`0 0 ${total || 1} 1`} preserveAspectRatio="none" aria-hidden="true">
+        {shares.map(({ color, amount }, index) => (
+          <rect class={color} x={before(index)} width={amount} height="1" />
+        ))}
+      </svg>
+      <ul>
+        {shares.map(({ color, label, text }) => (
+          <li class={color}>
+            {label} <b>{text}</b>
+          </li>
+        ))}
+      </ul>
+    </div>
+  );
+};
+
+export const JsonBlock: FC<{ value: unknown }> = ({ value }) => (
+  <pre tabindex={0}>{JSON.stringify(value, null, 2)}</pre>
+);
+
+export const Decision: FC<{ id: string; pause: PauseDetails }> = ({ id, pause }) => {
+  const { controls } = useContext(Surroundings);
+  return (
+    <div class="decision">
+      <p class="prose">{pauseInWords(pause)}</p>
+      {pause.reason !== "trouble" &&
+        (controls?.(id, pause) ?? <p class="muted">{wayOn(id, pause)}</p>)}
+    </div>
+  );
+};
+
+export const WayOn: FC<{ id?: string; awaitsReply?: boolean }> = ({ id, awaitsReply }) => (
+  <div role="status">
+    {id && (
+      <p class="notice busy">
+        No process is working on it. {awaitsReply ? "After the reply, go on" : "Go on"} with{" "}
+        <code>lumen resume {id}</code>
+      </p>
+    )}
+  </div>
+);

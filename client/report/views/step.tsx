@@ -1,0 +1,103 @@
+import type { FC } from "hono/jsx";
+import type { Action } from "../../../workflows/contract/action.js";
+import { dollars } from "../../cli/terminal.js";
+import { actionInWords } from "../../words.js";
+import { deedsOf, type Chapter, type Deed, type Entry } from "../chapters.js";
+import { count, duration } from "../format.js";
+import type { Tone } from "../notes.js";
+import { JsonBlock } from "./parts.js";
+import { LargeScreen } from "./screen.js";
+
+const OUTCOMES: Record<NonNullable<Deed["outcome"]>, { tone: Tone; label?: string }> = {
+  performed: { tone: "good" },
+  failed: { tone: "bad", label: "Failed" },
+  blocked: { tone: "bad", label: "Blocked" },
+  skipped: { tone: "plain", label: "Skipped" },
+  unknown: { tone: "warn", label: "A crash left it open whether this arrived" },
+};
+
+export function toneOf(entry: Entry): Tone {
+  if (entry.type === "thought") return "plain";
+  return entry.type === "note"
+    ? entry.tone
+    : entry.outcome
+      ? OUTCOMES[entry.outcome].tone
+      : "plain";
+}
+
+export function briefly(action: Action | undefined): string {
+  if (action?.type === "writeState") return "write state";
+  return action?.type === "delegate" ? `delegate: ${action.instruction}` : actionInWords(action);
+}
+
+/** `verifiers` is how many must agree before a claim of success stands. */
+export const Step: FC<{ chapter: Chapter; isDelegate: boolean; verifiers: number }> = (props) => {
+  const { step, url, screenshot, entries, used } = props.chapter;
+  const actions = deedsOf(props.chapter).map(({ action }) => action);
+  const typed = actions.filter((action) =>
+    ["type", "keyPress", "goto"].includes(action?.type ?? ""),
+  );
+  const cost = used?.costUsd ? dollars(used.costUsd) : undefined;
+  const tokens = used?.tokens ? `${count(used.tokens)} tokens` : undefined;
+  return (
+    <li class={props.isDelegate ? "step card delegated" : "step card"} id={`step-${step}`}>
+      <header>
+        <h3>
+          <a href={`#step-${step}`}>{step === 0 ? "Start" : `Step ${step}`}</a>
+        </h3>
+        {props.isDelegate && <span class="badge plain">Delegate</span>}
+        <span class="url" title={url}>
+          {url}
+        </span>
+        <small>{[used && duration(used.ms), tokens, cost].filter(Boolean).join(" · ")}</small>
+      </header>
+      {screenshot && (
+        <LargeScreen screenshot={screenshot} actions={actions} alt={`The screen at step ${step}`}>
+          {typed.length > 0 && <span class="caption">{typed.map(briefly).join(", ")}</span>}
+        </LargeScreen>
+      )}
+      <Entries entries={entries} verifiers={props.isDelegate ? 0 : props.verifiers} />
+    </li>
+  );
+};
+
+export const Entries: FC<{ entries: Entry[]; verifiers?: number }> = ({
+  entries,
+  verifiers = 0,
+}) => (
+  <div class="entries">
+    {entries.map((entry) => (
+      <EntryView entry={entry} verifiers={verifiers} />
+    ))}
+  </div>
+);
+
+const EntryView: FC<{ entry: Entry; verifiers: number }> = ({ entry, verifiers }) => {
+  if (entry.type === "thought") return <p class="thought prose">{entry.text}</p>;
+  if (entry.type === "deed") return <DeedView deed={entry} verifiers={verifiers} />;
+  return (
+    <p class={`notice prose ${entry.tone}`}>
+      <b>{entry.label}</b> {entry.text}
+    </p>
+  );
+};
+
+const DeedView: FC<{ deed: Deed; verifiers: number }> = ({ deed, verifiers }) => {
+  const { action, outcome, error, note, replayed } = deed;
+  const remark = [outcome && OUTCOMES[outcome].label, error, note].filter(Boolean).join(": ");
+  const isAccepted = action?.type === "terminate" && action.status === "success" && deed.ok;
+  return (
+    <div class={`deed ${toneOf(deed)}`}>
+      <code class="prose">{briefly(action)}</code>
+      {replayed && <span class="badge plain">Replayed</span>}
+      {action?.type === "terminate" && <p class="prose">{action.result}</p>}
+      {action?.type === "writeState" && <JsonBlock value={action.data} />}
+      {remark && <p class="prose muted">{remark}</p>}
+      {isAccepted && verifiers > 0 && (
+        <p class="notice good">
+          <b>{verifiers === 1 ? "The verifier agreed" : `All ${verifiers} verifiers agreed`}</b>
+        </p>
+      )}
+    </div>
+  );
+};

@@ -1,0 +1,44 @@
+import type { Child } from "hono/jsx";
+import writeFileAtomic from "write-file-atomic";
+import { messageOf } from "../../activities/errors.js";
+import type { Store } from "../../activities/store/store.js";
+import type { Services } from "../../worker/services.js";
+import { invalidOptions } from "../../workflows/contract/error.js";
+import { inspect } from "../runs/inspect.js";
+import { runOf, type Located } from "../runs/locate.js";
+import { batchStoryOf } from "./batch-story.js";
+import { policyWith, render } from "./document.js";
+import { withPictures } from "./embed.js";
+import { runStoryOf } from "./run-story.js";
+import { BatchView } from "./views/batch.js";
+import { Masthead } from "./views/parts.js";
+import { RunView } from "./views/run.js";
+
+const POLICY = policyWith("img-src data:; form-action 'none'");
+
+export async function writeReport(services: Services, found: Located, path: string): Promise<void> {
+  const html = await reportOf(services.store, found.id, await viewOf(services, found));
+  // Screenshots show whatever the site showed, so the file starts out private.
+  await writeFileAtomic(path, html, { mode: 0o600 }).catch((error: unknown) => {
+    throw invalidOptions(`Cannot write ${path} (${messageOf(error)}): give another --out.`);
+  });
+}
+
+async function viewOf(services: Services, found: Located): Promise<Child> {
+  if (found.kind === "batch") return <BatchView story={await batchStoryOf(services, found)} />;
+  const run = await runOf(services, found);
+  const { events } = await inspect(services, run);
+  return <RunView story={await runStoryOf(services, run, events)} />;
+}
+
+/** One file, with no script and nothing to fetch. */
+export function reportOf(store: Store, title: string, view: Child): Promise<string> {
+  const head = <meta http-equiv="content-security-policy" content={POLICY} />;
+  const body = (
+    <>
+      <Masthead />
+      <main>{view}</main>
+    </>
+  );
+  return withPictures(store, (surrounds) => render({ title, head, body }, surrounds));
+}

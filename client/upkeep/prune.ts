@@ -1,0 +1,72 @@
+import { join } from "node:path";
+import { tenantsIn } from "../../activities/browser/record.js";
+import type { Backend } from "../../activities/store/backend.js";
+import { folderBackend } from "../../activities/store/folder.js";
+import { withServices, type Services } from "../../worker/services.js";
+import type { Settings } from "../../worker/settings.js";
+import type { Tenant } from "../../workflows/contract/browser.js";
+import { Id } from "../../workflows/contract/id.js";
+import { rootOf } from "../../workflows/contract/queues.js";
+import { find, hasServer } from "../runs/locate.js";
+
+const CLOSE_DEADLINE_MS = 30_000;
+
+export interface Pruning {
+  olderThanMs: number;
+  dryRun?: boolean;
+  /** Also delete the files of ids that the server does not know. */
+  unknown?: boolean;
+}
+
+export interface Pruned {
+  deleted: string[];
+  /** Old enough, but kept: they may belong to another server that shares the store. */
+  unknown: string[];
+}
+
+/** Deletes the files of what closed long ago. History stays, and with it the id. */
+export async function prune(settings: Settings, pruning: Pruning): Promise<Pruned> {
+  if (!hasServer(settings) && !pruning.unknown) {
+    const cutoff = Date.now() - pruning.olderThanMs;
+    return { deleted: [], unknown: await untouchedSince(cutoff, placesOf(settings)) };
+  }
+  return withServices(settings, (services) => pruneWith(services, pruning));
+}
+
+async function pruneWith(services: Services, pruning: Pruning): Promise<Pruned> {
+  const cutoff = Date.now() - pruning.olderThanMs;
+  const places = placesOf(services);
+  const tenants = await tenantsIn(services.home);
+  const pruned: Pruned = { deleted: [], unknown: [] };
+  for (const id of await untouchedSince(cutoff, places)) {
+    // Asked just before deleting, and of the workflow itself, since the index lags.
+    const found = await find(services, id);
+    if (found && (found.isOpen || Number(found.closedAt) > cutoff)) continue;
+    const mayGo = found !== undefined || pruning.unknown;
+    pruned[mayGo ? "deleted" : "unknown"].push(id);
+    if (!mayGo || pruning.dryRun) continue;
+    // First, since closing a browser reads its task from the store.
+    for (const tenant of tenants) if (rootOf(tenant.owner) === id) await close(services, tenant);
+    for (const place of places) await place.removeFolder(id);
+  }
+  return pruned;
+}
+
+function placesOf({ home, store }: Settings): Backend[] {
+  return [folderBackend(join(home, "downloads")), store.backend];
+}
+
+/** Saved logins and the like have names that are no ids. A recent write may be another server's. */
+async function untouchedSince(cutoff: number, places: Backend[]): Promise<string[]> {
+  const folders = (await Promise.all(places.map((place) => place.folders()))).flat();
+  const ids = new Set(folders.map(({ name }) => name).filter((name) => Id.safeParse(name).success));
+  for (const { name, writtenAt } of folders) if (Number(writtenAt) > cutoff) ids.delete(name);
+  return [...ids].toSorted();
+}
+
+async function close(services: Services, tenant: Tenant): Promise<void> {
+  const { createToolkit } = await import("../../worker/activities.js");
+  const toolkit = createToolkit(services, { onlyCleansUp: true });
+  const attempt = { signal: AbortSignal.timeout(CLOSE_DEADLINE_MS), checkLease: async () => {} };
+  await toolkit.activities.closeBrowser(tenant, attempt).finally(toolkit.disconnect);
+}
