@@ -1,6 +1,7 @@
 import { Client, Connection, isGrpcServiceError } from "@temporalio/client";
 import type { PayloadCodec } from "@temporalio/common";
-import { loadClientConnectConfig, type ClientConnectConfig } from "@temporalio/envconfig";
+import { loadClientConnectConfig } from "@temporalio/envconfig";
+import type { NativeConnectionOptions } from "@temporalio/worker";
 import type { Variables } from "../activities/dependencies.js";
 import { messageOf } from "../activities/errors.js";
 import { invalidOptions, LumenError } from "../workflows/contract/error.js";
@@ -12,7 +13,7 @@ import type { Settings } from "./settings.js";
 const CONNECT_DEADLINE_MS = 4000;
 
 export interface Server {
-  connectionOptions: ClientConnectConfig["connectionOptions"];
+  connectionOptions: Pick<NativeConnectionOptions, "address" | "tls" | "apiKey" | "metadata">;
   namespace: string;
   isEmbedded: boolean;
   /** Where Temporal's own web UI is, if that is known. */

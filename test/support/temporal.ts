@@ -1,6 +1,7 @@
 import { TestWorkflowEnvironment } from "@temporalio/testing";
 import { findProgram, TEMPORAL } from "../../worker/programs.js";
 import { TUNING_FLAGS } from "../../worker/server/launch.js";
+import { recordHistories } from "../formats/histories.js";
 
 /** A real server, tuned like the embedded one. */
 export async function startTemporal() {
@@ -18,5 +19,9 @@ export async function startTemporal() {
 export default async function setup(project) {
   const temporal = await startTemporal();
   project.provide("temporalAddress", temporal.address);
-  return () => temporal.teardown();
+  return async () => {
+    const set = process.env.RECORD_FIXTURES;
+    if (set) await recordHistories(temporal.client, set);
+    await temporal.teardown();
+  };
 }

@@ -1,0 +1,58 @@
+import { DefaultLogger, Runtime, Worker } from "@temporalio/worker";
+import { expect, test } from "vitest";
+import { WORKFLOW_BUNDLE } from "../../worker/package.js";
+import { POLICIES } from "../../workflows/runtime/policies.js";
+import { pathsIn, readHistories } from "./histories.js";
+
+const options = { workflowBundle: { codePath: WORKFLOW_BUNDLE } };
+Runtime.install({
+  logger: new DefaultLogger("ERROR", () => {}),
+  telemetryOptions: { logging: { filter: "ERROR", forward: {} } },
+});
+
+test("every recorded history replays on today's workflows", async () => {
+  const histories = await readHistories();
+  const outcomes = [];
+  for await (const { error } of Worker.runReplayHistories(options, histories))
+    outcomes.push(error?.message ?? "replayed");
+
+  expect(histories.map(({ name }, index) => `${name}: ${outcomes[index]}`)).toEqual(
+    histories.map(({ name }) => `${name}: replayed`),
+  );
+});
+
+test("the histories cover every activity of a run, every ending, and every way on", async () => {
+  const paths = (await readHistories()).flatMap(({ history }) => pathsIn(history)).join("\n");
+  const ofOthers = ["assignTask", "concludeTask"];
+  const wanted = [
+    ...Object.keys(POLICIES)
+      .filter((name) => !ofOthers.includes(name))
+      .map((name) => `activityTaskScheduled ${name}`),
+    ...["success", "failure", "needsReview", "maxSteps", "budget", "cancelled", "paused"].map(
+      (status) => `lumenRun: "status":"${status}"`,
+    ),
+    ...["worker", "browser", "model"].map((lost) => `"lost":"${lost}"`),
+    ...[
+      "ContinuedAsNew",
+      "carriesOn",
+      "answered",
+      "lumenRun: startChildWorkflow",
+      "lumenSession",
+      "lumenBatch",
+      "shared queue",
+    ],
+  ];
+  expect(wanted.filter((path) => !paths.includes(path))).toEqual([]);
+});
+
+test("a history that the workflows would not have made does not replay", async () => {
+  const histories = await readHistories();
+  const { history, workflowId } = histories.find(({ name }) => name.includes("lumenRun"));
+  history.events.find(
+    (event) => event.activityTaskScheduledEventAttributes,
+  ).activityTaskScheduledEventAttributes.activityType.name = "other";
+
+  await expect(Worker.runReplayHistory(options, history, workflowId)).rejects.toThrow(
+    /nondeterminism/i,
+  );
+});

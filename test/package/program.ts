@@ -1,0 +1,20 @@
+import { Agent, LumenError, ModelVerifier, type RunResult } from "lumen-durable";
+import { createWorker } from "lumen-durable/worker";
+import type { browserTask } from "lumen-durable/workflows";
+import { z } from "zod";
+
+export type Exported = [typeof browserTask, typeof createWorker];
+
+const [demo] = await Agent.list();
+const result: RunResult = await (await Agent.resume(demo!.id)).result();
+
+const refusal = await Agent.run({
+  instruction: "",
+  verifier: new ModelVerifier(),
+  schema: z.object({ price: z.number() }),
+}).then(
+  ({ output }) => output?.price.toFixed(2),
+  (error: unknown) => error instanceof LumenError && error.code,
+);
+
+console.log(result.status, typeof createWorker === "function" && refusal);
