@@ -1,3 +1,5 @@
+import type { Listing } from "../workflows/contract/listing.js";
+import type { Kind } from "../workflows/contract/messages.js";
 import { privateQueueOf } from "../workflows/contract/queues.js";
 import type { Equipment } from "./activities.js";
 import { acquireLock, lockPathOf, type Lock } from "./lock.js";
@@ -6,6 +8,14 @@ import { takeOver } from "./take-over.js";
 import { tick } from "./tick.js";
 
 const LOCK_POLL_MS = 250;
+
+export interface PrivateWork {
+  id: string;
+  kind: Kind;
+  /** This process has just started it, so there is no worker to take over from. */
+  isNew: boolean;
+  listing?: Listing;
+}
 
 export interface PrivateWorker {
   /** Another process held the lock at the start. This one steps in if that one goes. */
@@ -18,10 +28,11 @@ export interface PrivateWorker {
 /** Serves an id's own queue in this process, so that its keys and hooks stay here. */
 export async function servePrivately(
   services: Services,
-  id: string,
+  work: PrivateWork,
   equipment: Equipment,
-  { isNew = false } = {},
 ): Promise<PrivateWorker> {
+  const { id } = work;
+  let { isNew } = work;
   const path = lockPathOf(services.home, id);
   const stopping = new AbortController();
   const breakdown = new AbortController();
@@ -45,7 +56,9 @@ export async function servePrivately(
       lock = await claim();
     }
     if (!lock) return;
-    await serveUntil(stopping.signal, services, id, equipment).finally(lock.release);
+    await serveUntil(stopping.signal, services, { ...work, isNew }, equipment).finally(
+      lock.release,
+    );
   }
 
   const first = await claim();
@@ -56,20 +69,33 @@ export async function servePrivately(
 async function serveUntil(
   signal: AbortSignal,
   services: Services,
-  id: string,
+  work: PrivateWork,
   equipment: Equipment,
 ): Promise<void> {
   // The worker's code takes half a second to load, which a process that only watches never needs.
-  const [{ createToolkit }, { startPolling }] = await Promise.all([
+  const [{ createToolkit }, { preloadModel, withBrowserStarted }] = await Promise.all([
     import("./activities.js"),
-    import("./poller.js"),
+    import("./head-start.js"),
   ]);
   if (signal.aborted) return;
-  const toolkit = createToolkit(services, equipment);
-  const queue = { name: privateQueueOf(id), runsWorkflows: true };
-  const poller = await startPolling(services, [queue], toolkit.activities);
-  const stop = (): void => void poller.stop().catch(() => {});
-  if (signal.aborted) stop();
-  signal.addEventListener("abort", stop);
-  await poller.stopped.finally(toolkit.disconnect);
+  const { id, kind, isNew, listing } = work;
+  let toolkit = createToolkit(services, equipment);
+  if (isNew && kind === "run" && listing)
+    toolkit = withBrowserStarted(toolkit, { id, task: listing.task }, signal);
+  try {
+    const { startPolling } = await import("./poller.js");
+    const polling = startPolling(
+      services,
+      [{ name: privateQueueOf(id), runsWorkflows: true }],
+      toolkit.activities,
+    );
+    if (listing && !equipment.onlyCleansUp) preloadModel(services.store, listing.task);
+    const poller = await polling;
+    const stop = (): void => void poller.stop().catch(() => {});
+    if (signal.aborted) stop();
+    signal.addEventListener("abort", stop);
+    await poller.stopped;
+  } finally {
+    await toolkit.disconnect();
+  }
 }

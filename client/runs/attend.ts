@@ -22,9 +22,7 @@ export async function attend(
 ): Promise<Attendance> {
   const services = await connect(settings);
   const serving =
-    target.isPrivate && target.isOpen
-      ? servePrivately(services, target.id, functions, target)
-      : undefined;
+    target.isPrivate && target.isOpen ? servePrivately(services, target, functions) : undefined;
   const worker = await serving?.catch(async (error: unknown) => {
     await services.close();
     throw error;

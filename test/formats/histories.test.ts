@@ -32,15 +32,13 @@ test("the histories cover every activity of a run, every ending, and every way o
       (status) => `lumenRun: "status":"${status}"`,
     ),
     ...["worker", "browser", "model"].map((lost) => `"lost":"${lost}"`),
-    ...[
-      "ContinuedAsNew",
-      "carriesOn",
-      "answered",
-      "lumenRun: startChildWorkflow",
-      "lumenSession",
-      "lumenBatch",
-      "shared queue",
-    ],
+    "ContinuedAsNew",
+    "carriesOn",
+    "answered",
+    "lumenRun: startChildWorkflow",
+    "lumenSession",
+    "lumenBatch",
+    "shared queue",
   ];
   expect(wanted.filter((path) => !paths.includes(path))).toEqual([]);
 });

@@ -17,7 +17,10 @@ const BUY = ["run", "Buy a lamp", "--url", "http://shop.localhost/"];
 const REMEMBERING = ["--profile", "buyer", "--cache-dir", "cache", "--hints", "hints.json"];
 
 async function brain(view) {
-  const hasToAsk = view.tools.includes("ask_person") && !view.text.includes("Go ahead") && (await isAboutToOrder(view));
+  const hasToAsk =
+    view.tools.includes("ask_person") &&
+    !view.text.includes("Go ahead") &&
+    (await isAboutToOrder(view));
   return hasToAsk ? tool("ask_person", { question: "Shall I?" }) : shopper(view);
 }
 
@@ -30,8 +33,19 @@ async function startShop() {
 if (RECORD_FIXTURES) {
   test("records a home", async () => {
     const { lumen } = await startShop();
-    const cookie = { name: "user", value: ["1"], domain: "shop.localhost", path: "/", httpOnly: true, secure: false };
-    await saveLogin((await readSettings({ env: lumen.env })).store, "buyer", { tabs: [], cookies: [cookie], localStorage: [] });
+    const cookie = {
+      name: "user",
+      value: ["1"],
+      domain: "shop.localhost",
+      path: "/",
+      httpOnly: true,
+      secure: false,
+    };
+    await saveLogin((await readSettings({ env: lumen.env })).store, "buyer", {
+      tabs: [],
+      cookies: [cookie],
+      localStorage: [],
+    });
     expect((await lumen.run([...BUY, "--id", "finished"])).code).toBe(0);
     expect((await lumen.run([...BUY, "--id", "paused", "--ask"])).code).toBe(3);
     await lumen.run(["stop"]);
@@ -43,26 +57,33 @@ if (RECORD_FIXTURES) {
 
     mkdirSync(HOMES, { recursive: true });
     const kept = ["home/blobs", "home/server", "cache", "hints.json"];
-    execFileSync("tar", ["-czf", join(HOMES, `${RECORD_FIXTURES}.tar.gz`), "--exclude=server.log", ...kept], { cwd: lumen.dir });
+    execFileSync(
+      "tar",
+      ["-czf", join(HOMES, `${RECORD_FIXTURES}.tar.gz`), "--exclude=server.log", ...kept],
+      { cwd: lumen.dir },
+    );
   });
 }
 
-test.each(RECORD_FIXTURES ? [] : readdirSync(HOMES))("what was stored as %s opens and goes on", async (name) => {
-  const { lumen, site, model } = await startShop();
-  execFileSync("tar", ["-xzf", join(HOMES, name), "--no-same-owner"], { cwd: lumen.dir });
+test.each(RECORD_FIXTURES ? [] : readdirSync(HOMES))(
+  "what was stored as %s opens and goes on",
+  async (name) => {
+    const { lumen, site, model } = await startShop();
+    execFileSync("tar", ["-xzf", join(HOMES, name), "--no-same-owner"], { cwd: lumen.dir });
 
-  const { json: finished } = await lumen.run(["show", "finished", "--json"]);
-  expect(finished).toMatchObject({ status: "success", result: "Ordered a lamp", steps: 4 });
-  expect(finished.history[1].actions[1].action).toEqual({ type: "type", text: "lamp" });
+    const { json: finished } = await lumen.run(["show", "finished", "--json"]);
+    expect(finished).toMatchObject({ status: "success", result: "Ordered a lamp", steps: 4 });
+    expect(finished.history[1].actions[1].action).toEqual({ type: "type", text: "lamp" });
 
-  expect((await lumen.run(["answer", "paused", "Go ahead"])).stderr).toContain("Shall I?");
-  expect((await lumen.run(["resume", "paused"])).code).toBe(0);
-  expect(model.requests[0].turn).toBe(3);
+    expect((await lumen.run(["answer", "paused", "Go ahead"])).stderr).toContain("Shall I?");
+    expect((await lumen.run(["resume", "paused"])).code).toBe(0);
+    expect(model.requests[0].turn).toBe(3);
 
-  const { json: again } = await lumen.run([...BUY, ...REMEMBERING, "--json"]);
-  expect(again.replayedSteps).toBeGreaterThan(0);
-  expect(model.requests.at(-1).text).toContain("What worked for a similar task");
+    const { json: again } = await lumen.run([...BUY, ...REMEMBERING, "--json"]);
+    expect(again.replayedSteps).toBeGreaterThan(0);
+    expect(model.requests.at(-1).text).toContain("What worked for a similar task");
 
-  expect(orders(site)).toEqual(["lamp", "lamp"]);
-  expect(received(site, "/login")).toEqual([]);
-});
+    expect(orders(site)).toEqual(["lamp", "lamp"]);
+    expect(received(site, "/login")).toEqual([]);
+  },
+);

@@ -30,19 +30,15 @@ export async function startS3() {
   for (const name of PORTS) ports[name] = await getPort({ host: "127.0.0.1" });
 
   const flags = [
-    ...[
-      "-ip=127.0.0.1",
-      "-ip.bind=127.0.0.1",
-      `-dir=${dir}`,
-      "-master.volumeSizeLimitMB=16",
-      "-volume.max=20",
-    ],
-    ...[
-      "-master.telemetry=false",
-      "-s3",
-      `-s3.config=${join(dir, "s3.json")}`,
-      "-s3.port.iceberg=0",
-    ],
+    "-ip=127.0.0.1",
+    "-ip.bind=127.0.0.1",
+    `-dir=${dir}`,
+    "-master.volumeSizeLimitMB=16",
+    "-volume.max=20",
+    "-master.telemetry=false",
+    "-s3",
+    `-s3.config=${join(dir, "s3.json")}`,
+    "-s3.port.iceberg=0",
     ...["filer", "s3"].map((part) => `-${part}.localSocket=${join(dir, `${part}.sock`)}`),
     ...Object.entries(ports).map(([name, port]) => `-${name}=${port}`),
   ];

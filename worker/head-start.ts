@@ -1,0 +1,30 @@
+import { warmUp } from "../activities/model/index.js";
+import type { Store } from "../activities/store/store.js";
+import type { BlobKey } from "../workflows/contract/blob.js";
+import { Task, type RunRef } from "../workflows/contract/task.js";
+import type { Toolkit } from "./activities.js";
+
+/**
+ * Starts a new run's Chrome while the worker is still loading, and hands it to the workflow's first
+ * `openBrowser` as one to keep. If that start fails, `openBrowser` makes its own, and reports on it.
+ */
+export function withBrowserStarted(toolkit: Toolkit, run: RunRef, signal: AbortSignal): Toolkit {
+  const { openBrowser } = toolkit.activities;
+  const attempt = { signal, checkLease: async () => {} };
+  const early = [openBrowser({ run, owner: run.id }, attempt).catch(() => undefined)];
+  return {
+    ...toolkit,
+    activities: {
+      ...toolkit.activities,
+      async openBrowser(request, ...rest) {
+        const previousId = (await early.pop())?.id ?? request.previousId;
+        return openBrowser({ ...request, previousId }, ...rest);
+      },
+    },
+  };
+}
+
+/** Loads the model's SDK while the browser opens. A task that cannot be read is the first activity's to report. */
+export function preloadModel(store: Store, task: BlobKey): void {
+  void Promise.allSettled([store.getJson(task, Task).then(({ model }) => warmUp(model))]);
+}
