@@ -58,7 +58,8 @@ export class CacheEntry {
   /** Makes this run the one that the other rows wait for, unless there is one. */
   async lead(runId: string): Promise<boolean> {
     await this.makeFolder();
-    if (!(await this.isLed())) await rm(this.leadPath, { force: true });
+    if (((await this.leaderSilenceMs()) ?? 0) > LEADER_SILENCE_MS)
+      await rm(this.leadPath, { force: true });
     try {
       await writeFile(this.leadPath, runId, { flag: "wx", mode: 0o600 });
       return true;
@@ -78,8 +79,13 @@ export class CacheEntry {
   }
 
   async isLed(): Promise<boolean> {
-    const { mtimeMs = 0 } = (await unlessMissing(stat(this.leadPath))) ?? {};
-    return Math.abs(Date.now() - mtimeMs) < LEADER_SILENCE_MS;
+    return ((await this.leaderSilenceMs()) ?? Infinity) <= LEADER_SILENCE_MS;
+  }
+
+  /** Undefined if there is no leader. */
+  private async leaderSilenceMs(): Promise<number | undefined> {
+    const lead = await unlessMissing(stat(this.leadPath));
+    return lead && Math.abs(Date.now() - lead.mtimeMs);
   }
 
   private async isLedBy(runId: string): Promise<boolean> {
