@@ -41,7 +41,7 @@ export const REDESIGN = { top: 190, order: ["vendor", "number", "note", "amount"
 function formPage({ order = Object.keys(FIELDS), labels = {}, top = 130, banner = false }) {
   const field = (name) =>
     `<p style="--swatch:${FIELDS[name]}"><label>${labels[name] ?? name}</label><i></i><input name="${name}" placeholder=" "></p>`;
-  const cover = `<div style="position:absolute;bottom:-60px;width:520px;height:96px;background:#fecaca">
+  const cover = `<div style="position:absolute;bottom:-60px;width:520px;height:92px;background:#fecaca">
     <b onclick="parentNode.remove()" style="float:right;width:40px;height:30px;background:${DISMISS};cursor:pointer"></b></div>`;
   return `<style>
       body { font: 15px sans-serif } p { display: flex; gap: 8px; margin: 4px 0; height: 24px }
