@@ -44,5 +44,5 @@ export function render({ title, head, body }: Page, surrounds: Surrounds): strin
 
 /** A URL may hold one for HTTP authentication, wherever it is quoted. */
 function withoutPasswords(text: string): string {
-  return text.replace(/(https?:\/\/[^\s/:@<>"]*):[^\s/<>"]+@/gi, "$1:•••@");
+  return text.replace(/(https?:\/\/[^\s/:@<>"]*):[^\s/?#<>"]+@/gi, "$1:•••@");
 }

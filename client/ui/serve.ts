@@ -92,7 +92,8 @@ function routes(services: Services, addresses: Addresses, pages: Pages): Hono {
     const code = error instanceof LumenError ? error.code : undefined;
     if (!code) services.logs.history.error({}, messageOf(error));
     const status = code === "NOT_FOUND" ? 404 : code === "INVALID_OPTIONS" ? 409 : 500;
-    const backTo = status === 409 ? addresses.of("show", c.req.query("id") ?? "") : addresses.home;
+    const id = rootOf(c.req.query("id") ?? "");
+    const backTo = status === 409 ? addresses.of("show", id) : addresses.home;
     return c.html(pages.problem(messageOf(error), backTo), status);
   });
   return app;

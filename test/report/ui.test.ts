@@ -50,7 +50,7 @@ test("a button approves a write with no process alive, and the page follows the 
   await viewer.click("[value=approve]");
 
   await expect.poll(() => viewer.texts("[value=approve]")).toEqual([]);
-  await viewer.shows(`lumen resume ${id}`, "[role=status]");
+  await viewer.shows(`Go on with lumen resume ${id}`, "[role=status]");
   expect(received(site, "/orders")).toEqual([]);
   await lumen.run(["resume", id]);
   await viewer.shows("Ordered", "#result");
