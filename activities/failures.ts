@@ -19,6 +19,11 @@ export function outage(message: string, retryAfterMs?: number): ApplicationFailu
   return ApplicationFailure.create({ message, type: Failure.outage, nextRetryDelay: retryAfterMs });
 }
 
+/** Not retried: the run moves to its fallback model, or pauses. */
+export function longOutage(message: string): ApplicationFailure {
+  return ApplicationFailure.nonRetryable(message, Failure.outage);
+}
+
 export function workerLost(): ApplicationFailure {
   return ApplicationFailure.nonRetryable("The worker let go of the activity.", Failure.workerLost);
 }

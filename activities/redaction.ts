@@ -33,6 +33,11 @@ export const SPELL = {
   json: (value) => JSON.stringify(value).slice(1, -1),
   /** As most servers encode. */
   strict: (value) => encodeURIComponent(value).replace(/[!'()*]/g, percent),
+  /** As .NET encodes a form's value. */
+  lowerCase: (value) =>
+    inForm(value)
+      .replace(/%\w\w/g, (code) => code.toLowerCase())
+      .replace(/%2[189]/g, decodeURIComponent),
   /** As Chrome leaves a component in a query. */
   query: (value) => encodeURIComponent(value).replaceAll("'", percent),
   /** As Chrome mends what a page put into a query unencoded. */

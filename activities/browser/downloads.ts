@@ -103,7 +103,7 @@ export class Downloads {
     if ((await stat(path)).size > LARGEST_BYTES)
       return this.end(id, `"${suggested}" is over 1 GiB, and was not kept.`);
     const content = await readFile(path);
-    const folder = run.settings.downloadDir ?? deps.variables.LUMEN_DOWNLOAD_DIR;
+    const folder = run.settings.downloadDir;
     const blob = await deps.store.put(run.scope, content);
     const file = folder ? await keepIn(folder, suggested, content) : { name: suggested };
     record.news.downloads.push({ ...file, blob });

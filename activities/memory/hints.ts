@@ -3,8 +3,6 @@ import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
 import { invalidOptions } from "../../workflows/contract/error.js";
-import type { Task } from "../../workflows/contract/task.js";
-import type { Variables } from "../dependencies.js";
 import { messageOf, unlessMissing } from "../errors.js";
 
 const MOST_LEARNED = 200;
@@ -22,10 +20,6 @@ export const Hint = z.strictObject({
 export type Hint = z.infer<typeof Hint>;
 
 const HintsFile = z.strictObject({ version: z.literal(1), hints: z.array(Hint) });
-
-export function hintsPathOf(settings: Task, variables: Variables): string | undefined {
-  return settings.workflowMemory || variables.LUMEN_HINTS || undefined;
-}
 
 /** A missing or blank file has none. Any other fault is a `LumenError` that names its place. */
 export async function readHints(path: string): Promise<Hint[]> {

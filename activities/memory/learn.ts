@@ -3,7 +3,7 @@ import type { LearnRequest } from "../../workflows/contract/model.js";
 import type { Dependencies, RunContext } from "../dependencies.js";
 import { messageOf } from "../errors.js";
 import { assignmentOf, entriesFrom, type Turn } from "../model/transcript.js";
-import { addHint, hintsPathOf, type Hint } from "./hints.js";
+import { addHint, type Hint } from "./hints.js";
 import { keywordsIn, wordsIn } from "./recall.js";
 import { hostOf } from "./site-tips.js";
 
@@ -18,7 +18,7 @@ export async function learnHint(
 ): Promise<void> {
   try {
     const run = await deps.loadRun(request.run);
-    const path = hintsPathOf(run.settings, deps.variables);
+    const path = run.settings.workflowMemory;
     if (!path) return;
     const turns: Turn[] = [];
     for await (const entry of entriesFrom(deps.store, request.transcript.head)) {

@@ -1,6 +1,6 @@
 import { LumenError } from "../../workflows/contract/error.js";
 import type { Dependencies, RunContext } from "../dependencies.js";
-import { hintsPathOf, readHints, type Hint } from "./hints.js";
+import { readHints, type Hint } from "./hints.js";
 import { hostOf } from "./site-tips.js";
 
 /** The share of a hint's words that a task must have. */
@@ -38,9 +38,9 @@ export async function recallHint(
   task: string,
   url: string,
   run: RunContext,
-  { variables, logs }: Dependencies,
+  { logs }: Dependencies,
 ): Promise<string | undefined> {
-  const path = hintsPathOf(run.settings, variables);
+  const path = run.settings.workflowMemory;
   if (!path) return undefined;
   try {
     const hint = bestHint(await readHints(path), task, hostOf(url));

@@ -17,10 +17,13 @@ import { GRID, scaling } from "./vocabulary.js";
 
 /** Of a text that goes into history. */
 const LONGEST_MESSAGE = 500;
+/** A workflow continues as new only between steps, so one reply must not fill its history. */
+const MOST_ACTIONS = 100;
 
 const PROBLEMS = {
   cutOff: "Your reply was cut off, so nothing was done. Reply more briefly, with a tool call.",
   malformed: "Your tool call was malformed, so nothing was done. Send it again.",
+  tooLong: `Your reply had over ${MOST_ACTIONS} actions, so nothing was done. Send fewer at a time.`,
   prose: "Your reply had no tool call. Act with a tool, or end with task_complete.",
   empty: "Your reply was empty. Act with a tool, or end with task_complete.",
 };
@@ -60,6 +63,8 @@ export async function callModel(
 
   const toViewport = scaling(space, viewport);
   const language = { builtIn: provider.vocabulary, tools, toViewport, schema };
+  const decoded = await decodeCalls(reply, language, run);
+  const flaw = countActions(decoded) > MOST_ACTIONS ? "tooLong" : reply.flaw;
   const turn: Turn = {
     type: "turn",
     previous: transcript.head,
@@ -67,7 +72,7 @@ export async function callModel(
     plan: request.plan,
     pruned: transcript.pruned,
     shown,
-    reply: { model, ...(await understand(reply, language, run)) },
+    reply: { model, ...storedReply(reply, flaw ? [] : decoded, run) },
   };
   const remarks = lines(turn.reply.thinking.trim(), turn.reply.text.trim());
   const [head, thinking, ...calls] = await Promise.all([
@@ -85,7 +90,7 @@ export async function callModel(
   };
   const replied = { turn: head, thinking, bill, occupancy };
   if (calls.length > 0) return { type: "calls", calls, ...replied };
-  const problem = PROBLEMS[reply.flaw ?? (reply.text.trim() ? "prose" : "empty")];
+  const problem = PROBLEMS[flaw ?? (reply.text.trim() ? "prose" : "empty")];
   return { type: "noCall", problem, ...replied };
 }
 
@@ -93,11 +98,9 @@ function brief(text: string, run: RunContext): string {
   return clip(run.redact(text), LONGEST_MESSAGE);
 }
 
-/** The reply as it is stored: decoded and redacted. */
-async function understand(speech: Speech, language: Language, run: RunContext) {
-  const { text, thinking, flaw } = speech;
-  const calls = await Promise.all(
-    (flaw ? [] : speech.calls).map(async (call): Promise<StoredCall> => {
+function decodeCalls(speech: Speech, language: Language, run: RunContext): Promise<StoredCall[]> {
+  return Promise.all(
+    (speech.flaw ? [] : speech.calls).map(async (call): Promise<StoredCall> => {
       const input = canonical(call.input, run.redact);
       const decoded = await decode(call, language);
       return {
@@ -110,6 +113,19 @@ async function understand(speech: Speech, language: Language, run: RunContext) {
       };
     }),
   );
+}
+
+/** A call with no action takes its place in history too. */
+function countActions(calls: StoredCall[]): number {
+  return calls.reduce((count, { actions }) => count + (actions.length || 1), 0);
+}
+
+function storedReply(
+  speech: Speech,
+  calls: StoredCall[],
+  run: RunContext,
+): Omit<Turn["reply"], "model"> {
+  const { text, thinking } = speech;
   // A signed reply cannot be edited, so one that holds a secret is retold instead.
   const words = lines(
     text,

@@ -1,7 +1,7 @@
 import type { Bill, TokenUsage } from "../../workflows/contract/model.js";
 import type { Dependencies, RunContext } from "../dependencies.js";
 import { messageOf } from "../errors.js";
-import { needsPerson, outage } from "../failures.js";
+import { longOutage, needsPerson, outage } from "../failures.js";
 import { endpointOf, idOf, missingSetting, providerOf } from "./catalog.js";
 import type { Endpoint, ProviderName } from "./catalog.js";
 import { ReplyFault, type Fault } from "./faults.js";
@@ -13,6 +13,8 @@ import { clip } from "./text.js";
 /** A whole reply gets longer than one event does, just short of where Node's fetch gives up. */
 const STALL_SECONDS = { streamed: 120, whole: 290 };
 const LONGEST_DETAIL = 300;
+/** Rate limits go by the minute. A longer wait would hold a browser, and look like a hang. */
+const LONGEST_RETRY_AFTER_MS = 120_000;
 
 const PROVIDERS: Record<ProviderName, () => Promise<{ provider: Provider }>> = {
   anthropic: () => import("./anthropic/index.js"),
@@ -105,7 +107,7 @@ export class Connection {
     const variable = endpoint.keyVariable;
     switch (kind) {
       case "passing":
-        return outage(`${model} is not available (${detail}).`, retryAfterMs);
+        return unavailable(`${model} is not available (${detail}).`, retryAfterMs);
       case "key":
         return needsPerson(`${model} refused the key (${detail}): set ${variable} to a valid one.`);
       case "quota":
@@ -118,6 +120,13 @@ export class Connection {
         );
     }
   }
+}
+
+function unavailable(message: string, retryAfterMs: number | undefined): Error {
+  if (!retryAfterMs || retryAfterMs <= LONGEST_RETRY_AFTER_MS) return outage(message, retryAfterMs);
+  return longOutage(
+    `${message} It asks for a wait of ${Math.ceil(retryAfterMs / 60_000)} minutes.`,
+  );
 }
 
 function rootMessageOf(error: unknown): string {

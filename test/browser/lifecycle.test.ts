@@ -50,7 +50,7 @@ test("a new worker adopts the page as it was, and closing leaves nothing", async
 test("pauses on a download folder that cannot be written to, and loses no file", async () => {
   const folder = join(await scratch(), "saved");
   await writeFile(folder, "a file in the way");
-  const driver = await ownDriver({}, { LUMEN_DOWNLOAD_DIR: folder });
+  const driver = await ownDriver({ downloadDir: folder });
   const site = await serve(`<a class=box href=/bill download=bill.txt>bill</a>`, {
     "/bill": (_, response) => void response.end("42"),
   });

@@ -10,8 +10,8 @@ import { invalidOptions } from "../../dist/workflows/contract/error.js";
 import { Notebook } from "./notebook.js";
 import { summarize } from "./report.js";
 
-/** With these, one trial could learn from another or share its browser. */
-const NOTHING_SHARED = { LUMEN_HINTS: "", LUMEN_CACHE_DIR: "", LUMEN_CDP: "" };
+/** With this, trials would share a browser. */
+const NOTHING_SHARED = { LUMEN_CDP: "" };
 
 /** The eval has stopped, and the same command goes on with it. */
 export class Unfinished extends Error {}

@@ -45,12 +45,7 @@ test("a successful run leaves a recipe with no values, which a like task is show
   ]);
 
   const instruction = "Enter the invoice of Globex for 75 euros";
-  const second = await converse(
-    "anthropic",
-    () => complete(),
-    { instruction },
-    { LUMEN_HINTS: workflowMemory },
-  );
+  const second = await converse("anthropic", () => complete(), { instruction, workflowMemory });
   await second.step();
   await second.step();
   expect(second.requests[0].latest).toContain("1. On shop.test/: click near (40, 50)");

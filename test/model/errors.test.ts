@@ -37,6 +37,15 @@ describe.each(PROVIDERS)("%s", (provider) => {
     await expect(talk.step()).rejects.toMatchObject({ ...OUTAGE, nextRetryDelay: 7000 });
   });
 
+  test("a wait of hours is not sat out", async () => {
+    const talk = await converse(provider, () => httpError(429, { retryAfter: 7200 }));
+    await expect(talk.step()).rejects.toMatchObject({
+      ...OUTAGE,
+      nonRetryable: true,
+      message: expect.stringContaining("a wait of 120 minutes"),
+    });
+  });
+
   test("a stalled reply is an outage", async () => {
     const talk = await converse(
       provider,

@@ -84,6 +84,7 @@ describe.each(PROVIDERS)("%s", (provider) => {
       [prose("I have finished."), /no tool call/],
       [[], /empty/],
       [[complete(), cutOff()], /cut off/],
+      [Array(101).fill(click(AT)), /over 100 actions/],
     ];
     const talk = await converse(provider, inTurn(...bad.map(([reply]) => reply), complete()));
     for (const [, expected] of bad) {
