@@ -10,6 +10,8 @@ import { BrowserSettings } from "../../workflows/contract/task.js";
 import { signalAll } from "../support/command.js";
 
 const SETTINGS = BrowserSettings.parse({});
+/** Far more than a row or the mix takes. */
+const LIFETIME_MS = 300_000;
 
 /** The baseline: Lumen's Chrome and flags over bare CDP. It waits for nothing but a page's load. */
 export async function openBareChrome(rig, url) {
@@ -18,6 +20,7 @@ export async function openBareChrome(rig, url) {
     cwd: folder,
     env: { ...process.env, TMPDIR: ".", CHROME_CONFIG_HOME: folder },
     detached: true,
+    timeout: LIFETIME_MS,
     stdio: ["ignore", "ignore", "pipe"],
   });
   const exited = once(chrome, "exit");
@@ -36,7 +39,8 @@ export async function openBareChrome(rig, url) {
   /** Carries out a move, and takes the screenshot that a model would be sent next. */
   async function step(move) {
     const loads = move.name === "navigate" || move.loads;
-    await Promise.all([loads && cdp.Page.loadEventFired(), ...send(cdp, move)]);
+    const loaded = loads && Promise.race([cdp.Page.loadEventFired(), exited]);
+    await Promise.all([loaded, ...send(cdp, move)]);
     await cdp.Page.captureScreenshot({ format: "png", optimizeForSpeed: true });
   }
   await step({ name: "navigate", input: { url } });

@@ -2,7 +2,7 @@ import { buffer } from "node:stream/consumers";
 import { messagesStream } from "../../client/demo/messages-stream.js";
 import { listen } from "../support/site.js";
 import { read, usage } from "../support/stand-in/anthropic-rules.js";
-import { callOf } from "../support/stand-in/anthropic.js";
+import { anthropic, callOf } from "../support/stand-in/anthropic.js";
 import { complete } from "../support/stand-in/moves.js";
 import { KEY, newId } from "../support/stand-in/rules.js";
 
@@ -33,7 +33,7 @@ export async function serveInstantModel(movesOf, { onStep, keepsRequests = false
       summaries.push(steps.length);
       return reply(response, body, { type: "text", text: `So far so good. ${taskOf(job)}` });
     }
-    const step = { job, index: steps.length, arrivedAt, key: incoming.headers["x-api-key"] };
+    const step = { job, index: steps.length, arrivedAt, key: anthropic.keyOf(incoming.headers) };
     if (keepsRequests) step.request = { body, url: incoming.url, headers: incoming.headers };
     steps.push(step);
     await onStep?.(step);

@@ -19,7 +19,8 @@ export async function withRig(use) {
       while (undo.length > 0) await Promise.resolve().then(undo.pop()).catch(console.error);
     })());
   const interrupt = () => clear().then(() => process.exit(130));
-  process.on("SIGINT", interrupt).on("SIGTERM", interrupt);
+  const crash = (error) => (console.error(error), clear().then(() => process.exit(1)));
+  process.on("SIGINT", interrupt).on("SIGTERM", interrupt).on("uncaughtException", crash);
   try {
     return await use({
       dir,
@@ -30,7 +31,7 @@ export async function withRig(use) {
     });
   } finally {
     await clear();
-    process.off("SIGINT", interrupt).off("SIGTERM", interrupt);
+    process.off("SIGINT", interrupt).off("SIGTERM", interrupt).off("uncaughtException", crash);
   }
 }
 

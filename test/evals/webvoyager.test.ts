@@ -79,7 +79,7 @@ test.each([
 test.each([
   [lineOf("b", { ques: " " }), /line 2.*"ques"/],
   [lineOf("b", { web: "file:///notes" }), /line 2.*no http/],
-  [lineOf("a"), /line 2.*also that of line 1/],
+  [lineOf("a"), /line 2.*"a" comes twice/],
   ["{", /line 2 is not valid JSON/],
 ])("the data line %s is refused", async (line, problem) => {
   const path = join(await scratch(), "tasks.jsonl");
@@ -99,7 +99,7 @@ test("the interval counts tasks, not trials, and best-of stands apart from the m
     tokenUsage,
   }));
 
-  const words = reportInWords({ ...summarize(results), results });
+  const words = reportInWords({ model: "scripted", ...summarize(results), results });
 
   // Wilson's interval for 5 of 10.
   expect(words).toMatch(/Mean success +50.0% \(95%: 23.7% to 76.3%\)\nBest of 2 +100.0%/);

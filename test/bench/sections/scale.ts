@@ -9,6 +9,8 @@ const GOAL = { atMost: 1.1 };
 const FILE_FACTOR = 100;
 
 export async function measure(rig, { rows = 1000 }) {
+  if (rows < 40)
+    throw new Error("Give --rows 40 or more, so that a fifth is several turns of four.");
   const site = rig.keep(await serveEntries());
   let command;
   const starts = [];

@@ -3,7 +3,6 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { writeDurably } from "../../../activities/store/folder.js";
 import { cellsBy } from "../../../dist/activities/batch/row-task.js";
-import { namesOf } from "../../../dist/client/batch/fill.js";
 import { readTable } from "../../../dist/client/batch/table/read.js";
 import { refusal } from "../../../dist/client/batch/table/table.js";
 import { invalidOptions } from "../../../dist/workflows/contract/error.js";
@@ -26,8 +25,7 @@ export async function loadTasks(source, folder) {
 
 export async function readTasks(path) {
   const table = await readTable(path, FIELDS);
-  // Refuses an id that comes twice.
-  namesOf(table, "id");
+  const ids = new Set();
   const cellsOf = cellsBy(table.columns);
   return table.rows.map((line) => {
     const values = FIELDS.map((field) => cellsOf(line.cells)(field)?.trim());
@@ -37,6 +35,8 @@ export async function readTasks(path) {
     if (!/^https?:\/\//i.test(url) || !URL.canParse(url)) {
       throw refusal(table, line, `"${url}" is no http or https address. Mend its "web".`);
     }
+    if (ids.has(id)) throw refusal(table, line, `the id "${id}" comes twice. Give it another.`);
+    ids.add(id);
     return { id, group, instruction, url };
   });
 }
