@@ -1,6 +1,11 @@
 import { DefaultLogger, Runtime, Worker } from "@temporalio/worker";
 import { expect, test } from "vitest";
 import { WORKFLOW_BUNDLE } from "../../worker/package.js";
+import {
+  DEFAULT_TASK_QUEUE,
+  isPrivateQueue,
+  privateQueueOf,
+} from "../../workflows/contract/queues.js";
 import { POLICIES } from "../../workflows/runtime/policies.js";
 import { pathsIn, readHistories } from "./histories.js";
 
@@ -10,12 +15,18 @@ Runtime.install({
   telemetryOptions: { logging: { filter: "ERROR", forward: {} } },
 });
 
-test("every recorded history replays on today's workflows", async () => {
-  const histories = await readHistories();
+test.each([
+  ["a private queue", privateQueueOf("replay")],
+  ["a shared queue", DEFAULT_TASK_QUEUE],
+])("every history recorded on %s replays on today's workflows", async (_, replayName) => {
+  const histories = (await readHistories()).filter(
+    ({ taskQueue }) => isPrivateQueue(taskQueue) === isPrivateQueue(replayName),
+  );
   const outcomes = [];
-  for await (const { error } of Worker.runReplayHistories(options, histories))
+  for await (const { error } of Worker.runReplayHistories({ ...options, replayName }, histories))
     outcomes.push(error?.message ?? "replayed");
 
+  expect(histories).not.toEqual([]);
   expect(histories.map(({ name }, index) => `${name}: ${outcomes[index]}`)).toEqual(
     histories.map(({ name }) => `${name}: replayed`),
   );
@@ -45,12 +56,14 @@ test("the histories cover every activity of a run, every ending, and every way o
 
 test("a history that the workflows would not have made does not replay", async () => {
   const histories = await readHistories();
-  const { history, workflowId } = histories.find(({ name }) => name.includes("lumenRun"));
+  const { history, workflowId, taskQueue } = histories.find(({ name }) =>
+    name.includes("lumenRun"),
+  );
   history.events.find(
     (event) => event.activityTaskScheduledEventAttributes,
   ).activityTaskScheduledEventAttributes.activityType.name = "other";
 
-  await expect(Worker.runReplayHistory(options, history, workflowId)).rejects.toThrow(
-    /nondeterminism/i,
-  );
+  await expect(
+    Worker.runReplayHistory({ ...options, replayName: taskQueue }, history, workflowId),
+  ).rejects.toThrow(/nondeterminism/i);
 });

@@ -17,11 +17,8 @@ export async function readHistories() {
   return Promise.all(
     names.map(async (name) => {
       const history = History.decode(gunzipSync(await readFile(join(FIXTURES, name))));
-      return {
-        name,
-        history,
-        workflowId: history.events[0].workflowExecutionStartedEventAttributes.workflowId,
-      };
+      const { workflowId, taskQueue } = history.events[0].workflowExecutionStartedEventAttributes;
+      return { name, history, workflowId, taskQueue: taskQueue.name };
     }),
   );
 }

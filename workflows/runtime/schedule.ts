@@ -12,6 +12,7 @@ export interface Dispatch {
   retry?: RetryPolicy;
 }
 
+/** The name is the worker's, so a replayer needs the history's queue as its `replayName`. */
 export function isOnSharedQueue(): boolean {
   return !isPrivateQueue(workflowInfo().taskQueue);
 }
