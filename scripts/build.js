@@ -1,7 +1,7 @@
 // Compiles the sources, and bundles the workflows so that no worker has to at its start.
 import { execFileSync } from "node:child_process";
 import { cpSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { join, relative } from "node:path";
 import { bundleWorkflowCode, DefaultLogger } from "@temporalio/worker";
 import { BUILD_STAMP, ROOT, sourceDigest } from "./checkout.js";
 
@@ -18,5 +18,19 @@ const { code } = await bundleWorkflowCode({
   workflowInterceptorModules: [join(dist, "worker/telemetry/in-workflow.js")],
   logger: new DefaultLogger("WARN"),
 });
-writeFileSync(join(dist, "workflow-bundle.js"), code);
+if (code.includes("node_modules/zod/")) {
+  throw new Error(
+    "A workflow imports zod, which slows every start: use `import type` for schemas.",
+  );
+}
+writeFileSync(join(dist, "workflow-bundle.js"), withLeanSourceMap(code));
 writeFileSync(BUILD_STAMP, digest);
+
+/** Stack traces need neither the sources' text, which a worker would parse, nor where they lay. */
+function withLeanSourceMap(bundle) {
+  const at = bundle.lastIndexOf("base64,") + "base64,".length;
+  const map = JSON.parse(Buffer.from(bundle.slice(at), "base64"));
+  const sources = map.sources.map((path) => relative(ROOT, path));
+  const lean = JSON.stringify({ ...map, sources, sourcesContent: undefined });
+  return bundle.slice(0, at) + Buffer.from(lean).toString("base64");
+}

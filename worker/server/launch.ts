@@ -18,6 +18,8 @@ const DYNAMIC_CONFIG = {
   // With one partition a task never waits where no worker is polling.
   "matching.numTaskqueueReadPartitions": 1,
   "matching.numTaskqueueWritePartitions": 1,
+  // A worker gets an activity in the answer to the workflow task that asked for it.
+  "system.enableActivityEagerExecution": true,
   // Makes short timers, such as a retry's, punctual.
   "history.timerProcessorMaxTimeShift": "50ms",
 };

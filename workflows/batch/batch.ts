@@ -5,13 +5,7 @@ import {
   upsertMemo,
   workflowInfo,
 } from "@temporalio/workflow";
-import {
-  haltOf,
-  type Amendment,
-  type BatchInput,
-  type BatchState,
-  type News,
-} from "../contract/batch.js";
+import type { Amendment, BatchInput, BatchState, News } from "../contract/batch.js";
 import type { Listing } from "../contract/listing.js";
 import {
   amendSignal,
@@ -20,6 +14,7 @@ import {
   resumeSignal,
 } from "../contract/messages.js";
 import { isHistoryFull } from "../runtime/history.js";
+import { haltOf } from "./standing.js";
 
 /** Slots stand empty while the window drains, so it is filled this often before it has to. */
 const WINDOWS_AN_EXECUTION = 10;

@@ -174,17 +174,3 @@ export function troubleOf({ record }: Attempted): string | undefined {
   if (pause?.reason === "trouble" && record?.ending.status === "paused") return pause.message;
   return error?.code === Failure.browserDisconnected ? error.message : undefined;
 }
-
-/** Why no further row may start, if none may. */
-export function haltOf({ terms, totals, trouble }: BatchState): string | undefined {
-  const { maxFailures = Infinity, maxTotalCostUsd = Infinity } = terms;
-  const { failed, needsReview, costUsd = 0 } = totals;
-  if (trouble) return trouble;
-  if (failed + needsReview >= maxFailures) {
-    return `The batch has reached --max-failures ${maxFailures}: resume it with a higher one, or with --retry-failed.`;
-  }
-  if (costUsd >= maxTotalCostUsd) {
-    return `The batch has spent $${costUsd.toFixed(4)} of its $${maxTotalCostUsd}: resume it with a higher --max-total-cost.`;
-  }
-  return undefined;
-}
