@@ -1,11 +1,11 @@
 import {
-  troubleOf,
   type Attempted,
   type Entry,
   type Plan,
   type RowAnswer,
   type Stage,
 } from "../../workflows/contract/batch.js";
+import { troubleOf } from "../../workflows/contract/failures.js";
 
 import type { Ending, Status } from "../../workflows/contract/run.js";
 

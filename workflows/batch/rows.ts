@@ -1,10 +1,6 @@
 import { TemporalFailure } from "@temporalio/workflow";
-import {
-  troubleOf,
-  type Attempted,
-  type LedgerRequest,
-  type RowAttempt,
-} from "../contract/batch.js";
+import type { Attempted, LedgerRequest, RowAttempt } from "../contract/batch.js";
+import { troubleOf } from "../contract/failures.js";
 import type { RunInput } from "../contract/run.js";
 import { startChildRun } from "../runtime/children.js";
 import { isActivityFault, lostItsWorker, reasonOf } from "../runtime/failures.js";

@@ -1,6 +1,5 @@
 import { z } from "zod";
 import { BlobKey, StoredFile } from "./blob.js";
-import { Failure } from "./failures.js";
 import { Answer, Pause } from "./pause.js";
 import { RunRecord, Status, type RunInput } from "./run.js";
 import { Task } from "./task.js";
@@ -166,11 +165,4 @@ export type BatchActivities = {
 /** A key may hold anything, and `/` and `#` have a meaning in ids. */
 export function rowIdOf(batch: string, { name }: Pick<Row, "name">): string {
   return `${batch}/${encodeURIComponent(name)}`;
-}
-
-/** Why an attempt stopped, if the cause would stop any other row too. Such a row has not failed. */
-export function troubleOf({ record }: Attempted): string | undefined {
-  const { pause, error } = record?.ending ?? {};
-  if (pause?.reason === "trouble" && record?.ending.status === "paused") return pause.message;
-  return error?.code === Failure.browserDisconnected ? error.message : undefined;
 }

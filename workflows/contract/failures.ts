@@ -1,3 +1,5 @@
+import type { Attempted } from "./batch.js";
+
 /** The types of activity failure that workflows act on. */
 export const Failure = {
   /** The pages are gone or hung; the workflow rebuilds them from a checkpoint. */
@@ -13,3 +15,10 @@ export const Failure = {
   /** A shared worker has no room for another browser. Temporal retries, on any worker. */
   workerFull: "WORKER_FULL",
 } as const;
+
+/** Why an attempt stopped, if the cause would stop any other row too. Such a row has not failed. */
+export function troubleOf({ record }: Attempted): string | undefined {
+  const { pause, error } = record?.ending ?? {};
+  if (pause?.reason === "trouble" && record?.ending.status === "paused") return pause.message;
+  return error?.code === Failure.browserDisconnected ? error.message : undefined;
+}
