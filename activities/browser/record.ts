@@ -9,8 +9,14 @@ import { BrowserSettings } from "../../workflows/contract/task.js";
 import { unlessMissing } from "../errors.js";
 import { digest } from "../store/store.js";
 
-/** An action, with the tiles of the screen as it was just before. */
-export const Cause = z.object({ action: BrowserAction, before: z.string() });
+/** An action, with the page as it was just before. */
+export const Cause = z.object({
+  action: BrowserAction,
+  /** The tiles of the screen. */
+  before: z.string(),
+  /** A digest of what the fields held, those out of view too, and of the answers to dialogs. */
+  entered: z.string(),
+});
 export type Cause = z.infer<typeof Cause>;
 
 /** What has happened in the browser that a screenshot cannot show. */

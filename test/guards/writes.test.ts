@@ -88,6 +88,44 @@ test("an approval holds for a new token on the same button, and not for the next
   expect(site.posts().map(({ path, body }) => path + body[0])).toEqual(["/deletea", "/delete/a"]);
 });
 
+test("an approval does not hold for another value in a field that is out of view", async () => {
+  const driver = await ownDriver({ approve: ["/orders"] });
+  const site = await serve(
+    `<form method=post action=/orders autocomplete=off onsubmit="token.value = Math.random()">
+      <input class=box name=amount><input type=hidden name=token>
+      <div style="height:2000px"></div><button class=box style="position:fixed;top:100px">Order</button></form>`,
+  );
+  async function order(amount) {
+    await driver.goto(site.url);
+    await driver.click();
+    await driver.type(amount);
+    await driver.do({ type: "scroll", x: 600, y: 300, deltaX: 0, deltaY: 1000 });
+    return (await driver.try({ type: "click", x: 20, y: 120 })).stopped;
+  }
+  await driver.open();
+  driver.grant = { id: "first", write: await order("5") };
+  await order("5000");
+  await order("5");
+  expect(site.posts().map(({ form }) => form.amount)).toEqual(["5"]);
+});
+
+test("an approval does not hold for another item behind the same dialog", async () => {
+  const driver = await ownDriver({ approve: ["/delete"] });
+  const button = (item) =>
+    `<div class=box onclick="confirm('Sure?') && ${post("/delete", `'${item} ' + Math.random()`)}">${item}</div>`;
+  const site = await serve(button("a") + button("b"));
+  async function remove(y) {
+    await driver.do({ type: "hover", x: 20, y });
+    await driver.do({ type: "click" });
+    return (await driver.try({ type: "answerDialog", accept: true })).stopped;
+  }
+  await driver.open({ startUrl: site.url });
+  driver.grant = { id: "first", write: await remove(20) };
+  await remove(70);
+  await remove(20);
+  expect(site.posts().map(({ body }) => body[0])).toEqual(["a"]);
+});
+
 test("a redirect does not carry a write that nobody approved to where it needs approval", async () => {
   const driver = await ownDriver({ once: ["/orders"], approve: ["/pay"] });
   const site = await serve(ORDER_FORM, {

@@ -53,12 +53,12 @@ function pathOf(url: string): string {
   return url.replace(/\?.*/s, "");
 }
 
-function repeats({ action, before }: Cause, first: Circumstances): boolean {
+function repeats({ action, before, entered }: Cause, first: Circumstances): boolean {
   // Typing the same again, into the screen that it left behind, would double the text.
   const screens = action.type === "type" ? [first.before] : [first.before, first.after];
   const isUnchanged = (screen: string): boolean =>
     differences(decodeTiles(before), decodeTiles(screen), first.restless).length === 0;
-  return isAlike(action, first.action) && screens.some(isUnchanged);
+  return entered === first.entered && isAlike(action, first.action) && screens.some(isUnchanged);
 }
 
 function isAlike(one: BrowserAction, other: BrowserAction): boolean {

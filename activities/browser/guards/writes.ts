@@ -2,9 +2,9 @@ import type { BrowserAction } from "../../../workflows/contract/action.js";
 import type { Grant } from "../../../workflows/contract/browser.js";
 import { ONCE_TOKEN } from "../../../workflows/contract/messages.js";
 import type { Browser } from "../browser.js";
-import { encodeTiles } from "../changes.js";
 import type { Cause } from "../record.js";
 import { describeWrite, isGranted } from "./approval.js";
+import { causeOf } from "./cause.js";
 import { matches, type Write } from "./write.js";
 
 const GRANT_TOKEN = "grant:";
@@ -30,9 +30,8 @@ export class Writes {
   /** To be told of each action before it is sent. */
   async expect(action: BrowserAction, grant: Grant | undefined): Promise<void> {
     if (this.browser.run.settings.approve.length === 0) return;
-    const { tiles } = await this.browser.camera.take();
+    this.cause = await causeOf(this.browser, action, this.cause);
     this.grant = grant;
-    this.cause = { action, before: encodeTiles(tiles) };
   }
 
   /**

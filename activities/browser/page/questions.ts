@@ -50,3 +50,18 @@ export function targetAt(x: number, y: number): Target {
   const pointed = getComputedStyle(element).cursor === "pointer";
   return pointed || element.closest(controls) ? "control" : "nothing";
 }
+
+/** What a person would find in the fields by scrolling, but for passwords and masked secrets. */
+export function fieldValues(): string[] {
+  function valuesOf(element: Element): string[] {
+    const inner = element.shadowRoot ?? (element as HTMLIFrameElement).contentDocument;
+    if (inner) return [...inner.querySelectorAll("*")].flatMap(valuesOf);
+    const isField = element.matches("input, select, textarea, [contenteditable]");
+    if (!isField || !element.checkVisibility()) return [];
+    if (getComputedStyle(element).getPropertyValue("-webkit-text-security") !== "none") return [];
+    const { value, checked, selectedOptions } = element as HTMLInputElement & HTMLSelectElement;
+    const chosen = selectedOptions && [...selectedOptions].map((option) => option.value).join();
+    return [`${checked} ${chosen ?? value ?? element.textContent}`];
+  }
+  return [...document.querySelectorAll("*")].flatMap(valuesOf);
+}
