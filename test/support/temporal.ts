@@ -4,12 +4,12 @@ import { TUNING_FLAGS } from "../../worker/server/launch.js";
 import { recordHistories } from "../formats/histories.js";
 
 /** A real server, tuned like the embedded one. */
-export async function startTemporal() {
+export async function startTemporal(flags = []) {
   const path = await findProgram(TEMPORAL, process.env);
   return TestWorkflowEnvironment.createLocal({
     server: {
       executable: { type: "existing-path", path },
-      extraArgs: TUNING_FLAGS,
+      extraArgs: [...TUNING_FLAGS, ...flags],
       log: { format: "pretty", level: "never" },
     },
   });

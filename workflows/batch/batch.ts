@@ -18,6 +18,8 @@ import { haltOf } from "./standing.js";
 
 /** Slots stand empty while the window drains, so it is filled this often before it has to. */
 const WINDOWS_AN_EXECUTION = 10;
+/** Unless long keys in a wide window near the 50 MB at which the server terminates a workflow. */
+const LARGEST_HISTORY_BYTES = 10 * 2 ** 20;
 
 /** One execution of a batch: its state and its mailbox. */
 export class Batch {
@@ -75,7 +77,10 @@ export class Batch {
   }
 
   private get isDraining(): boolean {
-    return isHistoryFull() && this.started >= WINDOWS_AN_EXECUTION * this.state.terms.concurrency;
+    const hasHadItsTurns = this.started >= WINDOWS_AN_EXECUTION * this.state.terms.concurrency;
+    return (
+      isHistoryFull() && (hasHadItsTurns || workflowInfo().historySize > LARGEST_HISTORY_BYTES)
+    );
   }
 
   hear(news: News): void {
