@@ -95,7 +95,7 @@ services:
     depends_on:
       temporal-namespace: { condition: service_completed_successfully }
       s3-bucket: { condition: service_completed_successfully }
-    command: worker --concurrency ${LUMEN_CONCURRENCY:-4}
+    command: worker --concurrency ${LUMEN_CONCURRENCY:-4} --metrics-port 9464
     environment:
       <<: *s3-login
       AWS_ENDPOINT_URL: http://s3:8333
@@ -106,6 +106,10 @@ services:
       ANTHROPIC_API_KEY:
       OPENAI_API_KEY:
       GEMINI_API_KEY:
+    healthcheck:
+      <<: *checks
+      # The image has neither curl nor nc.
+      test: node -e "fetch('http://127.0.0.1:9464/healthz').then((reply) => process.exit(+!reply.ok))"
     # Chrome's own sandbox needs user namespaces, which Docker's default profile forbids.
     security_opt: [seccomp=unconfined]
     shm_size: 1gb
