@@ -22,7 +22,7 @@ export function emptyLedger(rows: number): Ledger {
   return { totals, pages: [] };
 }
 
-export function pageOf(index: number): number {
+function pageOf(index: number): number {
   return Math.floor(index / PAGE_ROWS);
 }
 

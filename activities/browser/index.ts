@@ -82,12 +82,9 @@ export function createBrowserActivities(deps: Dependencies): BrowserLayer {
     verifyAction: (request, attempt) =>
       inBrowser(request, attempt, async (browser) => {
         const action = await store.getJson(request.action, BrowserAction);
-        const hint = await verify(
-          browser,
-          action,
-          await store.getJson(request.observation, Observation),
-        );
-        return hint ? { hint: tidy(browser.run, hint, LONGEST.note) } : {};
+        const before = await store.getJson(request.observation, Observation);
+        const { hint, didNothing } = await verify(browser, action, before);
+        return { hint: hint && tidy(browser.run, hint, LONGEST.note), didNothing };
       }),
 
     saveCheckpoint: (request, attempt) => inBrowser(request, attempt, saveCheckpoint),

@@ -1,5 +1,5 @@
 import type { BrowserAction } from "../../workflows/contract/action.js";
-import type { Observation } from "../../workflows/contract/browser.js";
+import type { Effect, Observation } from "../../workflows/contract/browser.js";
 import type { Browser } from "./browser.js";
 import { decodeTiles, differences } from "./changes.js";
 import { chordOf } from "./input/keys.js";
@@ -9,11 +9,15 @@ import { focusedField, targetAt, type Target } from "./page/questions.js";
 import type { Tab } from "./page/tab.js";
 import { Refusal } from "./refusal.js";
 
-const AFTER_IDLE_CLICK: Record<Target, string | undefined> = {
-  disabled: "The click landed on a disabled control.",
-  field: undefined,
-  control: "The click changed nothing on the screen.",
-  nothing: "The click landed on nothing that looks clickable, and the screen did not change.",
+const inVain = (hint: string): Effect => ({ hint, didNothing: true });
+
+const AFTER_IDLE_CLICK: Record<Target, Effect> = {
+  disabled: inVain("The click landed on a disabled control."),
+  field: {},
+  control: { hint: "The click changed nothing on the screen." },
+  nothing: inVain(
+    "The click landed on nothing that looks clickable, and the screen did not change.",
+  ),
 };
 
 /** A hint on an action that seems to have missed. It needs no memory of the action being sent. */
@@ -21,10 +25,10 @@ export async function verify(
   browser: Browser,
   action: BrowserAction,
   before: Observation,
-): Promise<string | undefined> {
+): Promise<Effect> {
   const { tiles } = await browser.camera.preview();
   const tab = await browser.tabs.current();
-  if (action.type === "goto") return arrival(browser, tab, action.url);
+  if (action.type === "goto") return { hint: await arrival(browser, tab, action.url) };
   // The browser's own notes say more than a hint could.
   if (
     tab.unreachable ||
@@ -33,10 +37,13 @@ export async function verify(
     browser.record.news.blocked.length > 0 ||
     browser.downloads.pending
   )
-    return undefined;
+    return {};
   const changed = differences(tiles, decodeTiles(before.tiles ?? ""), before.restless).length > 0;
-  if (action.type === "type") return typing(tab, action.text, changed);
-  if (changed) return undefined;
+  if (action.type === "type") return { hint: await typing(tab, action.text, changed) };
+  return changed ? {} : unchanged(browser, tab, action);
+}
+
+async function unchanged(browser: Browser, tab: Tab, action: BrowserAction): Promise<Effect> {
   switch (action.type) {
     case "click":
     case "doubleClick":
@@ -46,15 +53,19 @@ export async function verify(
       return AFTER_IDLE_CLICK[target ?? "control"];
     }
     case "scroll":
-      return "Nothing moved: this is the end, or what is under the pointer does not scroll that way.";
+      return inVain(
+        "Nothing moved: this is the end, or what is under the pointer does not scroll that way.",
+      );
     case "drag":
-      return "The drag changed nothing on the screen.";
+      return inVain("The drag changed nothing on the screen.");
     case "keyPress":
       return isWindowShortcut(chordOf(action.keys, browser.isMac))
-        ? "The browser's own shortcuts do nothing here. Use navigate, switch_tab or close_tab, or scroll to find text."
-        : undefined;
+        ? inVain(
+            "The browser's own shortcuts do nothing here. Use navigate, switch_tab or close_tab, or scroll to find text.",
+          )
+        : {};
     default:
-      return undefined;
+      return {};
   }
 }
 

@@ -17,11 +17,7 @@ const REST_PER_MS_OF_WRITING = 9;
 const ROWS_A_TURN = 500;
 
 /** A CSV has every row. JSON Lines have those that have a result. */
-export async function writeResults(
-  services: Services,
-  batch: BatchStanding,
-  out: string,
-): Promise<void> {
+async function writeResults(services: Services, batch: BatchStanding, out: string): Promise<void> {
   checkOut({ out, source: batch.state.terms.source });
   const isCsv = /\.csv$/i.test(out);
   const lines = isCsv ? [Buffer.from(csvHeader(batch.plan))] : [];

@@ -61,13 +61,13 @@ test("a held navigation is no hang, for this worker or the next", async () => {
 });
 
 test.for([
-  ["a click on nothing", { type: "click", x: 900, y: 500 }, /nothing that looks clickable/],
+  ["a click on nothing", { type: "click", x: 900, y: 500 }, /nothing that looks clickable/, true],
   ["a click on a dead control", { type: "click", x: 20, y: 20 }, /changed nothing/],
-  ["a click on a disabled control", { type: "click", x: 20, y: 70 }, /disabled/],
+  ["a click on a disabled control", { type: "click", x: 20, y: 70 }, /disabled/, true],
   ["typing with no focus", { type: "type", text: "lost" }, /No field has the focus/],
-  ["a scroll at the end", { type: "scroll", deltaX: 0, deltaY: 100 }, /Nothing moved/],
-  ["a shortcut of the window", { type: "keyPress", keys: ["ctrl+l"] }, /own shortcuts/],
-])("hints at %s, also in a worker that did not send it", async ([, action, hint]) => {
+  ["a scroll at the end", { type: "scroll", deltaX: 0, deltaY: 100 }, /Nothing moved/, true],
+  ["a shortcut of the window", { type: "keyPress", keys: ["ctrl+l"] }, /own shortcuts/, true],
+])("hints at %s, also in a worker that did not send it", async ([, action, hint, didNothing]) => {
   await driver.show(
     `<div class=box role=button></div><button class=box disabled></button><script>onclick = () => hear(1)</script>`,
   );
@@ -75,7 +75,10 @@ test.for([
   expect((await driver.do(action)).hint).toMatch(hint);
   const { told } = driver;
   await driver.replaceWorker();
-  expect((await driver.call("verifyAction", request)).hint).toMatch(hint);
+  expect(await driver.call("verifyAction", request)).toEqual({
+    hint: expect.stringMatching(hint),
+    didNothing,
+  });
   await driver.look();
   expect(driver.told).toEqual(told);
 });

@@ -20,7 +20,7 @@ export type Row = z.infer<typeof Row>;
 export const RowPage = z.array(Row);
 
 /** `name` is what the model types between braces. */
-export const SecretColumn = z.object({ column: z.string(), name: z.string() });
+const SecretColumn = z.object({ column: z.string(), name: z.string() });
 
 /** A task with `{{column}}` in its texts, and the rows to fill them from. Stored as a blob. */
 export const Plan = Task.extend({
@@ -61,8 +61,7 @@ export type Entry = z.infer<typeof Entry>;
 export const EntryPage = z.array(Entry.nullable());
 export type EntryPage = z.infer<typeof EntryPage>;
 
-export const Totals = z.object({ ...countsOf(Stage.options), costUsd: z.number().optional() });
-export type Totals = z.infer<typeof Totals>;
+const Totals = z.object({ ...countsOf(Stage.options), costUsd: z.number().optional() });
 
 function countsOf<Name extends string>(names: Name[]): Record<Name, z.ZodInt> {
   return Object.fromEntries(names.map((name) => [name, z.int()])) as Record<Name, z.ZodInt>;

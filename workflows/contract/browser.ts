@@ -114,6 +114,14 @@ export const Outcome = z.discriminatedUnion("type", [
 ]);
 export type Outcome = z.infer<typeof Outcome>;
 
+/** What the action verifier noticed. */
+export const Effect = z.object({
+  hint: z.string().optional(),
+  /** This is certain. A control that shows no change may still have done something. */
+  didNothing: z.boolean().optional(),
+});
+export type Effect = z.infer<typeof Effect>;
+
 export const CheckpointRequest = inBrowser;
 export type CheckpointRequest = z.infer<typeof CheckpointRequest>;
 
@@ -128,7 +136,7 @@ export type BrowserActivities = {
   /** Sends the input, then waits for what it started. Not safe to repeat. */
   performAction(request: ActionRequest): Promise<Outcome>;
   /** Looks at what the action did, and sends no input. */
-  verifyAction(request: ActionRequest): Promise<{ hint?: string }>;
+  verifyAction(request: ActionRequest): Promise<Effect>;
   saveCheckpoint(request: CheckpointRequest): Promise<BlobKey>;
   /** Brings the tabs back to a checkpoint by GETs, and keeps today's cookies and storage. */
   rollBack(request: RollbackRequest): Promise<void>;

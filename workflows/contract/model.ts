@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { ActionType, Terminate } from "./action.js";
 import { BlobKey } from "./blob.js";
-import { Outcome } from "./browser.js";
+import { Effect, Outcome } from "./browser.js";
 import { RunRef } from "./task.js";
 
 /** No token is counted twice: `inputTokens` are the fresh ones. */
@@ -62,8 +62,7 @@ export type ActionCall = Exclude<Call, { type: "invalid" }>;
 export const CallResult = z.object({
   /** `skipped`: an earlier call of the reply did not succeed, or a crash came between. */
   outcome: z.union([Outcome, z.object({ type: z.literal("skipped") })]),
-  /** What the action verifier noticed. */
-  hint: z.string().optional(),
+  ...Effect.shape,
   /** The `terminate` action of a delegate, whose result is the answer to this call. */
   quote: BlobKey.optional(),
   /** A person confirmed the call, as the provider asked. */

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { BlobKey } from "./blob.js";
+import { Effect } from "./browser.js";
 import type { ActionCall } from "./model.js";
 import { RunRef } from "./task.js";
 
@@ -10,8 +11,7 @@ export const Deed = z.object({
   /** The screen just before it. Absent if none could be had. */
   observation: BlobKey.optional(),
   replayed: z.boolean().optional(),
-  /** What the action verifier noticed. */
-  hint: z.string().optional(),
+  didNothing: Effect.shape.didNothing,
   confirmed: z.boolean().optional(),
   basis: BlobKey.optional(),
 });

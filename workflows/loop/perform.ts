@@ -1,5 +1,5 @@
 import type { ActionType } from "../contract/action.js";
-import type { ActionRequest, Outcome, Screen } from "../contract/browser.js";
+import type { ActionRequest, Effect, Outcome, Screen } from "../contract/browser.js";
 import type { ActionCall, CallResult } from "../contract/model.js";
 import { callOnce } from "../runtime/call.js";
 import { isActivityFault } from "../runtime/failures.js";
@@ -18,7 +18,7 @@ export async function perform(run: Run, screen: Screen, call: ActionCall): Promi
   if (outcome.type === "failed" || SENDS_NO_INPUT.includes(call.type)) return { outcome };
 
   seat.unsaved = [...seat.unsaved, action].slice(-UNSAVED_KEPT);
-  return { outcome, hint: outcome.type === "performed" ? await verify(run, request) : undefined };
+  return { outcome, ...(outcome.type === "performed" && (await verify(run, request))) };
 }
 
 async function send(run: Run, request: ActionRequest): Promise<Outcome> {
@@ -30,12 +30,12 @@ async function send(run: Run, request: ActionRequest): Promise<Outcome> {
   }
 }
 
-async function verify(run: Run, request: ActionRequest): Promise<string | undefined> {
+async function verify(run: Run, request: ActionRequest): Promise<Effect> {
   try {
-    return (await callOnce(run, "verifyAction", request)).hint;
+    return await callOnce(run, "verifyAction", request);
   } catch (error) {
     // A hint is only a help. The next screenshot shows what became of the page.
     if (!isActivityFault(error)) throw error;
-    return undefined;
+    return {};
   }
 }

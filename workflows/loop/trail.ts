@@ -27,13 +27,14 @@ export async function peek(run: Run): Promise<Screen | undefined> {
 export function noteDeed(
   run: Run,
   { type, action, replayed, basis }: ActionCall,
-  { outcome, hint, confirmed }: CallResult,
+  { outcome, didNothing, confirmed }: CallResult,
   observation: BlobKey | undefined,
 ): void {
   if (!leavesTrail(run)) return;
   const { replay, tally } = run.state;
   if (outcome.type === "performed") {
-    replay.deeds.push({ action, step: tally.steps, observation, replayed, hint, confirmed, basis });
+    const step = tally.steps;
+    replay.deeds.push({ action, step, observation, replayed, didNothing, confirmed, basis });
     return;
   }
   // Typing can fail halfway, and a rejected completion shows that what came before was wrong.

@@ -12,7 +12,7 @@ const BUTTON_BITS = { none: 0, left: 1, right: 2, middle: 4, back: 8, forward: 1
 /** A drag begins only after a few moves, and a drop target must see the pointer arrive. */
 const DRAG_STEPS = 6;
 
-export function inside({ width, height }: Size, { x, y }: Point): Point {
+function inside({ width, height }: Size, { x, y }: Point): Point {
   if (x >= 0 && x < width && y >= 0 && y < height) return { x, y };
   throw new Refusal(
     `(${x}, ${y}) is outside the page: x must be 0 to ${width - 1}, and y 0 to ${height - 1}.`,

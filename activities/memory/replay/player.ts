@@ -6,7 +6,7 @@ import type { CacheEntry } from "./cache.js";
 import { advance, allows, Course, pendingOf, START } from "./course.js";
 import { record } from "./record.js";
 import { actionFor, isReadyFor, Recording, type Beat } from "./recording.js";
-import { isFruitless, Trail, type Footstep, type TrailReader } from "./trail.js";
+import { Trail, type Footstep, type TrailReader } from "./trail.js";
 
 /** Each action that is replayed waits in the workflow's state until the model has heard of it. */
 const LONGEST_TRAIL = 200;
@@ -117,7 +117,7 @@ export class Player {
     const { trail } = this.progress;
     const followed = trail.footsteps.slice(0, from);
     for (const footstep of trail.footsteps.slice(from)) {
-      followed.push(beats && !isFruitless(footstep) ? await this.take(footstep, beats) : footstep);
+      followed.push(beats && !footstep.didNothing ? await this.take(footstep, beats) : footstep);
     }
     this.progress.trail = { ...trail, footsteps: followed };
   }

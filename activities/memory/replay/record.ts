@@ -14,7 +14,7 @@ import {
 } from "./recording.js";
 import { steeringOf } from "./steering.js";
 import { survey, type Survey } from "./survey.js";
-import { isFruitless, type Footstep, type TrailReader } from "./trail.js";
+import type { Footstep, TrailReader } from "./trail.js";
 import { isRewritten, templateOf, wordingOf, type Wording } from "./wording.js";
 
 interface Entry {
@@ -34,7 +34,7 @@ export async function record(
 ): Promise<Omit<Recording, "unproven">> {
   const template = templateOf(task);
   const secrets = task.secrets.map(({ name }) => name);
-  const footsteps = trail.filter((footstep) => !isFruitless(footstep));
+  const footsteps = trail.filter((footstep) => !footstep.didNothing);
   const entries: Entry[] = [];
   let known: Survey = { fields: [], focus: [] };
 

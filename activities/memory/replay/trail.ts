@@ -11,8 +11,6 @@ import type { Template } from "./wording.js";
 
 const CACHED_BITMAPS = 8;
 const ONLY_LOOKS = ["screenshot", "zoom", "cursorPosition", "terminate"];
-/** The verifier's hints that prove that an action did nothing. A silent control may still have. */
-const FRUITLESS = /landed on|^Nothing moved|shortcuts do nothing|^The drag changed nothing/;
 
 /** A deed that belongs in a recording. `after` is the screen that it led to. */
 export const Footstep = Deed.extend({ after: BlobKey.optional() });
@@ -24,10 +22,6 @@ export const Trail = z.object({
   basis: BlobKey.optional(),
 });
 export type Trail = z.infer<typeof Trail>;
-
-export function isFruitless({ hint }: Deed): boolean {
-  return FRUITLESS.test(hint ?? "");
-}
 
 /** Reads what deeds refer to. */
 export class TrailReader {

@@ -10,7 +10,7 @@ import type { BatchProgress } from "../../../batch/types.js";
 const BAR_WIDTH = 20;
 const WAITING_SHOWN = 3;
 
-export function rowsDone({ counts }: BatchProgress): number {
+function rowsDone({ counts }: BatchProgress): number {
   return counts.succeeded + counts.failed + counts.needsReview;
 }
 
