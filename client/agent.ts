@@ -11,15 +11,18 @@ import { explaining } from "./errors.js";
 import * as batches from "./options/batch.js";
 import { layered } from "./options/flags.js";
 import { parseOptions } from "./options/parse.js";
-import { Options, type OptionsInput } from "./options/schema.js";
+import { Changes, Options, type OptionsInput } from "./options/schema.js";
 import { taskOf } from "./options/task.js";
+import { Replier } from "./replier.js";
 import { RunHandle } from "./run-handle.js";
 import { drive } from "./runs/attend.js";
 import { cancel } from "./runs/cancel.js";
+import { eventsOf, type EventOptions } from "./runs/events.js";
 import { finalResult } from "./runs/follow.js";
+import { inspect, type RunView } from "./runs/inspect.js";
 import { launchRun, type Engagement } from "./runs/launch.js";
 import { listRuns, type ListFilter, type RunSummary } from "./runs/list.js";
-import { runOf, withId } from "./runs/locate.js";
+import { runOf, unlessBatch, withId } from "./runs/locate.js";
 import { replyTo, type Reply } from "./runs/pauses.js";
 import { meansOf, prepare } from "./runs/prepare.js";
 import { checkResumable, resumeRun } from "./runs/resume.js";
@@ -49,6 +52,9 @@ export type ResumeBatchOptions<Output = Json> = Omit<
 > &
   Typed<Output>;
 
+/** Higher limits, another model, or more to the task. They also carry on a run that fell short. */
+export type RunChanges = z.input<typeof Changes>;
+
 type Env = Pick<SettingsOptions, "env">;
 
 /** All that another process needs to go on. The rest is in history. */
@@ -58,13 +64,16 @@ export interface SerializedAgent {
 }
 
 /** A session: its runs share one browser, one transcript and one written state. */
-export class Agent implements AsyncDisposable {
+export class Agent extends Replier implements AsyncDisposable {
   readonly id: string;
   /** Of a resumed session: what it was made with, and where it runs. */
   private inherited: { base?: Task; taskQueue?: string } = {};
+  /** The options of the latest run, whose functions, keys and schema `result` needs again. */
+  private latest: object = {};
   private isUsed = false;
 
   constructor(private readonly options: AgentOptions = {}) {
+    super();
     this.id = parseOptions(Options, options).id ?? newId("session");
   }
 
@@ -131,6 +140,25 @@ export class Agent implements AsyncDisposable {
     return about(id, env, (services) => replyTo(services, id, { type: "answer", text }));
   }
 
+  /** Where a run stands now, or a session's latest. It does not wait, and takes no worker. */
+  static show(id: string, { env }: Env = {}): Promise<RunView> {
+    return explaining(async () =>
+      withRow(await readSettings({ env }), id, async (services, found) => {
+        return (await inspect(services, await runOf(services, unlessBatch(found)))).view;
+      }),
+    );
+  }
+
+  /** The events of any run, as on its handle: for a reader in another process, or after a restart. */
+  static async *events(
+    id: string,
+    { env, ...options }: EventOptions & Env = {},
+  ): AsyncGenerator<StreamEvent> {
+    const settings = await explaining(() => readSettings({ env }));
+    const found = await explaining(() => withRow(settings, id, async (_, it) => unlessBatch(it)));
+    yield* eventsOf(settings, found.id, options);
+  }
+
   /** The latest runs, sessions and batches. */
   static list({ env, ...filter }: ListFilter & Env = {}): Promise<RunSummary[]> {
     return explaining(async () => listRuns(await readSettings({ env }), filter));
@@ -138,29 +166,20 @@ export class Agent implements AsyncDisposable {
 
   /** Runs a task in this session, until it ends or waits for a person. */
   run<Output = Json>(options: RunOptions<Output>): Promise<RunResult<Output>> {
-    return finalResult(this.events<Output>(options, (parsed) => this.launch(parsed), false));
+    return finalResult(this.work<Output>(options, () => this.launch(options), false));
   }
 
   /** Like `run`, event by event. Leaving the loop early pauses the run; `result` finishes it. */
   stream<Output = Json>(options: RunOptions<Output>): AsyncGenerator<StreamEvent<Output>> {
-    return this.events<Output>(options, (parsed) => this.launch(parsed), true);
+    return this.work<Output>(options, () => this.launch(options), true);
   }
 
   /** Finishes the latest run if it was interrupted, and returns its result. */
-  result(): Promise<RunResult> {
-    return finalResult(this.events({}, (parsed) => resumeRun(this.id, parsed), false));
-  }
-
-  approve(): Promise<void> {
-    return this.reply({ type: "approve" });
-  }
-
-  deny(reason?: string): Promise<void> {
-    return this.reply({ type: "deny", text: reason });
-  }
-
-  answer(text: string): Promise<void> {
-    return this.reply({ type: "answer", text });
+  result(changes: RunChanges = {}): Promise<RunResult> {
+    const { id, latest } = this;
+    const resume = (): Promise<Engagement> =>
+      resumeRun(id, this.optionsWith(latest), {}, parseOptions(Changes, changes));
+    return finalResult(this.work(latest, resume, false));
   }
 
   /** Cancels the latest run. The session stays open. */
@@ -199,26 +218,34 @@ export class Agent implements AsyncDisposable {
     );
   }
 
-  private async *events<Output>(
+  private async *work<Output>(
     own: object,
-    engage: (options: Options) => Promise<Engagement>,
+    engage: () => Promise<Engagement>,
     images: boolean,
   ): AsyncGenerator<StreamEvent<Output>> {
     const options = this.optionsWith(own);
-    const engagement = await explaining(() => engage(options));
+    const engagement = await explaining(engage);
     yield* typed<Output>(drive(engagement, { images, cancelOn: options.signal }), options);
   }
 
-  private async launch(options: Options): Promise<Engagement> {
+  private async launch(own: object): Promise<Engagement> {
     const { id, inherited } = this;
+    const options = this.optionsWith(own);
     const prepared = await prepare(options, id, inherited);
     const shared = { ...this.optionsWith({}), model: this.model ?? prepared.task.model };
     const base = await taskOf(shared, prepared.settings, id, inherited.base);
     this.isUsed = true;
-    return launchInSession({ ...prepared, id, base, taskQueue: options.taskQueue });
+    const engagement = await launchInSession({
+      ...prepared,
+      id,
+      base,
+      taskQueue: options.taskQueue,
+    });
+    this.latest = own;
+    return engagement;
   }
 
-  private reply(reply: Reply): Promise<void> {
+  protected reply(reply: Reply): Promise<void> {
     return explaining(async () => {
       const { settings } = await meansOf(this.optionsWith({}));
       await withId(settings, this.id, (services) => replyTo(services, this.id, reply));

@@ -3,11 +3,14 @@ export {
   type AgentOptions,
   type BatchOptions,
   type ResumeBatchOptions,
+  type RunChanges,
   type RunOptions,
   type SerializedAgent,
 } from "./agent.js";
 export type { BatchProgress, BatchResult, RowResult } from "./batch/types.js";
 export type { RunHandle } from "./run-handle.js";
+export type { EventOptions } from "./runs/events.js";
+export type { RunView } from "./runs/inspect.js";
 export type { ListFilter, RunSummary } from "./runs/list.js";
 export type { PauseDetails, RunResult, Step, StreamEvent } from "./runs/types.js";
 export { CustomGate, ModelVerifier, UrlMatchesGate } from "./verifiers.js";

@@ -1,16 +1,18 @@
-import { connect, withServices } from "../worker/services.js";
+import { withServices } from "../worker/services.js";
 import type { Json } from "../workflows/contract/blob.js";
-import { explained, explaining } from "./errors.js";
+import { explaining } from "./errors.js";
+import { Replier } from "./replier.js";
 import { drive } from "./runs/attend.js";
 import { cancel } from "./runs/cancel.js";
-import { finalResult, follow } from "./runs/follow.js";
+import { eventsOf, type EventOptions } from "./runs/events.js";
+import { finalResult } from "./runs/follow.js";
 import type { Engagement } from "./runs/launch.js";
 import { replyTo, type Reply } from "./runs/pauses.js";
 import { typed, type Typing } from "./typed.js";
 import type { RunResult, StreamEvent } from "./runs/types.js";
 
 /** A run that is under way. Without a task queue, this process works on it until it ends or pauses. */
-export class RunHandle<Output = Json> {
+export class RunHandle<Output = Json> extends Replier {
   readonly id: string;
   private driving: Promise<RunResult<Output>> | undefined;
   private replies = 0;
@@ -21,27 +23,16 @@ export class RunHandle<Output = Json> {
     private readonly engagement: Engagement,
     private readonly typing: Typing,
   ) {
+    super();
     this.id = engagement.target.id;
     this.keepGoing();
   }
 
   /** All events after `after`, through any pause, up to `done`. */
-  async *events({ after, signal }: { after?: number; signal?: AbortSignal } = {}): AsyncGenerator<
-    StreamEvent<Output>
-  > {
-    const { settings, target } = this.engagement;
-    const services = await explaining(() => connect(settings));
+  events({ after, signal }: EventOptions = {}): AsyncGenerator<StreamEvent<Output>> {
     const stop = AbortSignal.any([this.broken.signal, ...(signal ? [signal] : [])]);
-    try {
-      yield* typed<Output>(
-        follow(services, target, { until: "end", after, signal: stop, images: true }),
-        this.typing,
-      );
-    } catch (error) {
-      throw explained(error);
-    } finally {
-      await services.close();
-    }
+    const events = eventsOf(this.engagement.settings, this.id, { after, signal: stop });
+    return typed<Output>(events, this.typing);
   }
 
   /** Waits until the run ends, or until it waits for a person: the status is then `paused`. */
@@ -50,23 +41,12 @@ export class RunHandle<Output = Json> {
     return this.driving;
   }
 
-  approve(): Promise<void> {
-    return this.reply({ type: "approve" });
-  }
-
-  deny(reason?: string): Promise<void> {
-    return this.reply({ type: "deny", text: reason });
-  }
-
-  answer(text: string): Promise<void> {
-    return this.reply({ type: "answer", text });
-  }
-
+  /** Ends the run, and waits until its browser is closed. */
   async cancel(): Promise<void> {
     await explaining(() => cancel(this.engagement.settings, this.id));
   }
 
-  private async reply(reply: Reply): Promise<void> {
+  protected async reply(reply: Reply): Promise<void> {
     await explaining(() =>
       withServices(this.engagement.settings, (services) => replyTo(services, this.id, reply)),
     );

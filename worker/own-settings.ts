@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import type { Variables } from "../activities/dependencies.js";
+import { ownerOfBaseURL } from "../activities/model/catalog.js";
 import type { Task } from "../workflows/contract/task.js";
 
 /** What a shared worker brings to every task. */
@@ -22,7 +23,8 @@ export function withOwnSettings(task: Task, own: OwnSettings, variables: Variabl
   return {
     ...task,
     secrets,
-    baseURL: own.baseURL,
+    // On a task with a vendor's models only, it would be sent that vendor's key.
+    baseURL: ownerOfBaseURL(task) === "compatible" ? own.baseURL : undefined,
     downloadDir: own.downloadDir && resolve(own.downloadDir),
     cacheDir: own.cacheDir && resolve(own.cacheDir),
     workflowMemory: own.workflowMemory && resolve(own.workflowMemory),

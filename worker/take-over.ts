@@ -5,8 +5,10 @@ import {
   type WorkflowExecutionDescription,
 } from "@temporalio/client";
 import { Failure } from "../workflows/contract/failures.js";
+import { Listing } from "../workflows/contract/listing.js";
 import { resumeSignal } from "../workflows/contract/messages.js";
 import { rootOf } from "../workflows/contract/queues.js";
+import type { Assignment, Resumption } from "../workflows/contract/run.js";
 import { openFamily } from "./family.js";
 
 const GRPC_NOT_FOUND = 5;
@@ -25,11 +27,25 @@ export async function takeOver(client: Client, id: string): Promise<void> {
 /** Ends pauses for trouble, in a workflow and below it. */
 export async function resumeFamily(client: Client, id: string): Promise<void> {
   const family = await openFamily(client, id);
-  await Promise.all(family.map(({ workflowId }) => unlessClosed(resume(client, workflowId))));
+  // A signal would take time off the clock of a run that is at work, and lengthen its history.
+  const paused = family.filter(({ memo }) => Listing.safeParse(memo?.listing).data?.pause);
+  await Promise.all(paused.map(({ workflowId }) => resume(client, workflowId)));
 }
 
-function resume(client: Client, id: string): Promise<void> {
-  return client.workflow.getHandle(id).signal(resumeSignal, {});
+/** Gives a run a changed task, and ends its pause for trouble. So too for its delegates. */
+export async function reassignFamily(
+  client: Client,
+  id: string,
+  assignment: Assignment,
+): Promise<void> {
+  // The run first, so that a delegate that starts meanwhile has the new task from it.
+  await resume(client, id, { assignment });
+  const delegates = (await openFamily(client, id)).slice(1);
+  await Promise.all(delegates.map(({ workflowId }) => resume(client, workflowId, { assignment })));
+}
+
+function resume(client: Client, id: string, resumption: Resumption = {}): Promise<void> {
+  return unlessClosed(client.workflow.getHandle(id).signal(resumeSignal, resumption));
 }
 
 async function reclaim(

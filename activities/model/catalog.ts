@@ -89,7 +89,7 @@ export function endpointOf(model: string, settings: Task, variables: Variables):
 }
 
 /** A base URL serves one provider only, or a compatible endpoint would get a vendor's key. */
-function ownerOfBaseURL(settings: Task): ProviderName {
+export function ownerOfBaseURL(settings: Task): ProviderName {
   const { model, fallbackModel, plannerModel, compactionModel, verifiers } = settings;
   const judges = verifiers.map((verifier) => (verifier.type === "model" ? verifier.model : ""));
   const others = [fallbackModel, plannerModel, compactionModel, ...judges];

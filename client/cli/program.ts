@@ -144,11 +144,7 @@ export function createProgram(done: (exitCode: number) => void): Command {
     "answer the model's question",
     async () => (await replies()).answer,
   );
-  command(
-    "cancel <id>",
-    "end one for good, and close its browser",
-    async () => (await replies()).cancel,
-  );
+  command("cancel <id>", "end one, and close its browser", async () => (await replies()).cancel);
 
   program.commandsGroup("Upkeep:");
   command(

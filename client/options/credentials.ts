@@ -47,6 +47,6 @@ export function placedSecret(
   const { name, domain = startUrl && new URL(startUrl).hostname } = secretOf(secret);
   if (domain) return { name, domain };
   throw invalidOptions(
-    `The secret ${name} needs a site: give a start URL, or write ${name}@DOMAIN.`,
+    `The secret ${name} needs a site: write ${name}@DOMAIN, or give a start URL beside it.`,
   );
 }

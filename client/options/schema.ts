@@ -243,14 +243,22 @@ export const Options = z.strictObject({
 export type Options = z.output<typeof Options>;
 export type OptionsInput = z.input<typeof Options>;
 
-/** What `resume` takes: limits to raise, a model to change to, and credentials. Guards stay. */
-export const ResumeOptions = Options.pick({
+/** What may change in a task that has begun. Guards stay. */
+export const Changes = Options.pick({
+  instruction: true,
   maxSteps: true,
   maxCost: true,
   timeout: true,
   model: true,
+  price: true,
   fallbackModel: true,
-}).extend({ browser: BrowserOptions.pick({ url: true, proxy: true }).optional() });
+});
+export type Changes = z.output<typeof Changes>;
+
+/** The flags of `resume`: changes, and the URLs whose credentials are never stored. */
+export const ResumeOptions = Changes.omit({ instruction: true }).extend({
+  browser: BrowserOptions.pick({ url: true, proxy: true }).optional(),
+});
 
 const serving = group("Serving");
 

@@ -31,6 +31,8 @@ export async function readTaskFile(path: string, schema: z.ZodObject): Promise<T
           : byFlagName(key, value, flags),
       ),
   );
+  // As after its flag, a bare number is seconds. Only in a program is it milliseconds.
+  if (typeof options.timeout === "number") options.timeout = String(options.timeout);
   return flags
     .filter((flag) => flag.isPath && valueAt(options, flag.path) !== undefined)
     .reduce(

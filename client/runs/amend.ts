@@ -1,32 +1,38 @@
+import { ownerOfBaseURL } from "../../activities/model/catalog.js";
 import { invalidOptions } from "../../workflows/contract/error.js";
 import type { Tally } from "../../workflows/contract/tally.js";
 import { Task } from "../../workflows/contract/task.js";
 import { layered } from "../options/flags.js";
-import type { Options } from "../options/schema.js";
+import type { Changes } from "../options/schema.js";
 
 /** Another model alone is no reason to carry on a run that has ended. */
-export function isAmendment({ instruction, maxSteps, maxCost, timeout }: Options): boolean {
+export function isAmendment({ instruction, maxSteps, maxCost, timeout }: Changes): boolean {
   return [instruction, maxSteps, maxCost, timeout].some((value) => value !== undefined);
 }
 
-export function amended(task: Task, options: Options): Task {
-  const { instruction, maxSteps, maxCost, timeout, model, fallbackModel } = options;
-  return Task.parse(
-    layered(task, {
+export function amended(task: Task, changes: Changes): Task {
+  const { instruction, maxSteps, maxCost, timeout, model, price, fallbackModel } = changes;
+  const isSameModel = (model ?? task.model) === task.model;
+  const next = Task.parse(
+    layered(isSameModel ? task : { ...task, price: undefined, contextWindow: undefined }, {
       instruction: instruction && `${task.instruction}\n\nThe user has added: ${instruction}`,
       maxSteps,
       maxCostUsd: maxCost,
       timeoutMs: timeout,
       model,
+      price,
       fallbackModel,
     }),
   );
+  // Another provider's key must not go to the endpoint of the one before.
+  if (ownerOfBaseURL(next) !== ownerOfBaseURL(task)) delete next.baseURL;
+  return next;
 }
 
 /** Limits count from the start of the run. A new instruction alone brings a new allowance of steps. */
-export function withRoomToGoOn(task: Task, used: Tally, options: Options): Task {
+export function withRoomToGoOn(task: Task, used: Tally, changes: Changes): Task {
   const isOutOfSteps = task.maxSteps <= used.steps;
-  if (isOutOfSteps && (options.maxSteps !== undefined || !options.instruction)) {
+  if (isOutOfSteps && (changes.maxSteps !== undefined || !changes.instruction)) {
     throw invalidOptions(`The run has taken ${used.steps} steps: give a --max-steps above that.`);
   }
   if ((task.maxCostUsd ?? Infinity) <= (used.costUsd ?? 0)) {

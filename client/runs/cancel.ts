@@ -1,8 +1,9 @@
+import { WorkflowFailedError } from "@temporalio/client";
+import type { Services } from "../../worker/services.js";
 import type { Settings } from "../../worker/settings.js";
 import { attend, requestCancel } from "./attend.js";
 import { patiently } from "./history.js";
 import { locate, withId, type Located } from "./locate.js";
-import type { Services } from "../../worker/services.js";
 
 const SHARED_QUEUE_WAIT_MS = 15_000;
 
@@ -30,7 +31,8 @@ export async function seeClosed(settings: Settings, target: Located): Promise<Lo
   try {
     await closed(services, target.id, signal);
   } catch (error) {
-    if (!deadline.aborted) throw error;
+    // One that was terminated in Temporal has no result, and is closed all the same.
+    if (!deadline.aborted && !(error instanceof WorkflowFailedError)) throw error;
   }
   return await locate(services, target.id);
 }

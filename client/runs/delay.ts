@@ -4,11 +4,12 @@ import {
   type WorkflowExecutionDescription,
 } from "@temporalio/client";
 import { optionalTsToMs } from "@temporalio/common/lib/time";
+import { abortably } from "../../worker/abortably.js";
 import { openFamily } from "../../worker/family.js";
+import { isLocked, lockPathOf } from "../../worker/lock.js";
 import type { Services } from "../../worker/services.js";
 import { tick } from "../../worker/tick.js";
-import { isPrivateQueue } from "../../workflows/contract/queues.js";
-import { abortably } from "../../worker/abortably.js";
+import { isPrivateQueue, rootOf } from "../../workflows/contract/queues.js";
 
 const SCHEDULED = 1;
 const CHECK_EVERY_MS = 1000;
@@ -27,7 +28,7 @@ export async function watchDelays(
   while (await tick(CHECK_EVERY_MS, signal)) {
     try {
       const family = await abortably(client, signal, () => openFamily(client, id));
-      const reason = family.map(delayOf).find(Boolean);
+      const reason = unattended(services, family) ?? family.map(delayOf).find(Boolean);
       if (reason) report(reason);
     } catch (error) {
       if (signal.aborted) return;
@@ -35,6 +36,12 @@ export async function watchDelays(
       report("waiting for the Temporal server");
     }
   }
+}
+
+function unattended({ home }: Services, [top]: WorkflowExecutionDescription[]): string | undefined {
+  if (!top || !isPrivateQueue(top.taskQueue) || isLocked(lockPathOf(home, top.workflowId)))
+    return undefined;
+  return `No process is working on it: go on with \`lumen resume ${rootOf(top.workflowId)}\`.`;
 }
 
 function delayOf({ raw, taskQueue }: WorkflowExecutionDescription): string | undefined {

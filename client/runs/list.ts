@@ -29,7 +29,7 @@ export async function listRuns(settings: Settings, filter: ListFilter): Promise<
   return hasServer(settings) ? withServices(settings, (services) => list(services, filter)) : [];
 }
 
-export async function list(
+async function list(
   services: Services,
   { status, limit = 100 }: ListFilter,
 ): Promise<RunSummary[]> {

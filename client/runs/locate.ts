@@ -3,7 +3,7 @@ import { describe, isOpen } from "../../worker/family.js";
 import { hasDatabase } from "../../worker/server/record.js";
 import { outsideServer, withServices, type Services } from "../../worker/services.js";
 import type { Settings } from "../../worker/settings.js";
-import { LumenError } from "../../workflows/contract/error.js";
+import { invalidOptions, LumenError } from "../../workflows/contract/error.js";
 import { HISTORY_VERSION, Listing, Origin } from "../../workflows/contract/listing.js";
 import { CHILD_RUN_TYPE, WORKFLOW_TYPES, type Kind } from "../../workflows/contract/messages.js";
 import { isPrivateQueue } from "../../workflows/contract/queues.js";
@@ -49,6 +49,11 @@ export async function locate(services: Services, id: string): Promise<Located> {
   const found = id ? await find(services, id) : undefined;
   if (!found) throw notFound(id);
   return found;
+}
+
+export function unlessBatch(found: Located): Located {
+  if (found.kind !== "batch") return found;
+  throw invalidOptions(`"${found.id}" is a batch, not a run: use Agent.resumeBatch(id).`);
 }
 
 /** A session stands for its latest run. */

@@ -16,7 +16,7 @@ export type Reply =
   | { type: "deny"; text?: string }
   | { type: "answer"; text: string };
 
-export function workflowOf(pause: Pick<Pause, "id">): string {
+function workflowOf(pause: Pick<Pause, "id">): string {
   return pause.id.slice(0, pause.id.lastIndexOf("#"));
 }
 
@@ -100,7 +100,7 @@ export async function replyTo(
   return pause;
 }
 
-export function answerOf(id: string, pause: Pause, reply: Reply): Answer {
+function answerOf(id: string, pause: Pause, reply: Reply): Answer {
   if (pause.reason === "trouble") {
     throw invalidOptions(
       `"${id}" waits for no answer, but for this to be mended and then \`lumen resume ${id}\`: ${pause.message}`,

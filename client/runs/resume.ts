@@ -2,37 +2,37 @@ import { isDeepStrictEqual } from "node:util";
 import type { Functions } from "../../activities/checks.js";
 import { assign } from "../../activities/tasks.js";
 import type { Services } from "../../worker/services.js";
-import { resumeFamily } from "../../worker/take-over.js";
+import { reassignFamily, resumeFamily } from "../../worker/take-over.js";
 import { invalidOptions } from "../../workflows/contract/error.js";
-import { resumeSignal } from "../../workflows/contract/messages.js";
 import { rootOf } from "../../workflows/contract/queues.js";
 import type { RunInput, RunRecord } from "../../workflows/contract/run.js";
 import { Task } from "../../workflows/contract/task.js";
 import { checkEquipped, checkTask } from "../options/readiness.js";
-import type { Options } from "../options/schema.js";
+import type { Changes, Options } from "../options/schema.js";
 import { amended, isAmendment, withRoomToGoOn } from "./amend.js";
 import type { Engagement } from "./launch.js";
-import { locate, runOf, withId, type Located } from "./locate.js";
+import { locate, runOf, unlessBatch, withId, type Located } from "./locate.js";
 import { meansOf, type Means } from "./prepare.js";
 import { startOptions, tryStart } from "./start.js";
 
-/** Makes an id ready to go on, with what `options` adds to it. Its stored task says the rest. */
+/** Makes an id ready to go on, with `changes` made to it. Its stored task says the rest. */
 export async function resumeRun(
   id: string,
   options: Options,
   configured?: Functions,
+  changes: Changes = options,
 ): Promise<Engagement> {
   const { settings } = await meansOf(options);
   return withId(settings, id, async (services, found) => {
     const run = await runOf(services, unlessBatch(found));
-    const carriesOn = !run.isOpen && isAmendment(options);
+    const carriesOn = !run.isOpen && isAmendment(changes);
     if (!run.isOpen && !carriesOn)
       return { settings, functions: {}, target: { ...run, isNew: false } };
 
     const stored = await storedTask(services, run);
-    const task = amended(stored, options);
+    const task = amended(stored, changes);
     const means = await meansFor(run, task, options, configured);
-    if (carriesOn) await carryOn(services, run, task, options);
+    if (carriesOn) await carryOn(services, run, task, changes);
     else await wake(services, run, isDeepStrictEqual(task, stored) ? undefined : task);
     return { ...means, target: { ...(await locate(services, run.id)), isNew: false } };
   });
@@ -51,12 +51,7 @@ export async function checkResumable(
   });
 }
 
-function unlessBatch(found: Located): Located {
-  if (found.kind !== "batch") return found;
-  throw invalidOptions(`"${found.id}" is a batch: go on with it by Agent.resumeBatch(id).`);
-}
-
-export async function meansFor(
+async function meansFor(
   found: Located,
   task: Task,
   options: Options,
@@ -68,19 +63,17 @@ export async function meansFor(
   return means;
 }
 
-export async function storedTask(services: Services, found: Located): Promise<Task> {
+async function storedTask(services: Services, found: Located): Promise<Task> {
   // A child has no listing until a worker has started it, and has its parent's task.
   const { listing } = found.listing ? found : await locate(services, rootOf(found.id));
   return services.store.getJson(listing?.task ?? "", Task);
 }
 
 async function wake(services: Services, run: Located, task: Task | undefined): Promise<void> {
-  if (task) {
-    const assignment = await assign(services.store, rootOf(run.id), task);
-    await services.client.workflow.getHandle(run.id).signal(resumeSignal, { assignment });
-  }
+  const { client, store } = services;
+  if (task) await reassignFamily(client, run.id, await assign(store, rootOf(run.id), task));
   // On a private queue, taking the lock does this.
-  if (!run.isPrivate) await resumeFamily(services.client, run.id);
+  else if (!run.isPrivate) await resumeFamily(client, run.id);
 }
 
 /** Starts a new execution from the transcript and the checkpoint of one that fell short. */
@@ -88,7 +81,7 @@ async function carryOn(
   services: Services,
   run: Located,
   task: Task,
-  options: Options,
+  changes: Changes,
 ): Promise<void> {
   const { id, taskQueue, firstRunId, origin, listing } = run;
   if (listing?.status === "success")
@@ -97,7 +90,7 @@ async function carryOn(
     throw invalidOptions(`"${id}" cannot be carried on by itself: start a new run.`);
   }
   const { state }: RunRecord = await services.client.workflow.getHandle(id).result();
-  const assignment = await assign(services.store, id, withRoomToGoOn(task, state.tally, options));
+  const assignment = await assign(services.store, id, withRoomToGoOn(task, state.tally, changes));
   const input: RunInput = { assignment, state, carriesOn: { workflowId: id, runId: firstRunId } };
   // If this is refused, another `resume` was first, and this one watches.
   await tryStart(

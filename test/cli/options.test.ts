@@ -5,6 +5,9 @@ import { parseOptions } from "../../client/options/parse.js";
 import { Options } from "../../client/options/schema.js";
 import { startUrlOf } from "../../client/options/start-url.js";
 import { readTaskFile } from "../../client/options/task-file.js";
+import { amended } from "../../client/runs/amend.js";
+import { withOwnSettings } from "../../worker/own-settings.js";
+import { Task } from "../../workflows/contract/task.js";
 import { scratch } from "../support/activities.js";
 
 test.each([
@@ -37,7 +40,7 @@ test.each([
   async (_, encode) => {
     const dir = await scratch();
     const text =
-      "task: Café\nmax-steps: 5\nheaded: true\nbrowser:\n  viewport: 800x600\nupload: a.pdf\ntimeout: 2m\n";
+      "task: Café\nmax-steps: 5\nheaded: true\nbrowser:\n  viewport: 800x600\nupload: a.pdf\ntimeout: 120\n";
     await writeFile(join(dir, "task.yaml"), encode(text));
 
     expect(parseOptions(Options, await readTaskFile(join(dir, "task.yaml"), Options))).toEqual({
@@ -49,3 +52,26 @@ test.each([
     });
   },
 );
+
+const LOCAL = {
+  baseURL: "http://localhost:1/v1",
+  price: { input: 0, output: 0 },
+  contextWindow: 8000,
+};
+
+test("another model inherits neither the endpoint, the price nor the window of the one before", () => {
+  const task = Task.parse({ instruction: "x", model: "llava", ...LOCAL });
+  const model = "anthropic/claude-haiku-5-5";
+
+  expect(amended(task, { model })).toEqual(Task.parse({ instruction: "x", model }));
+  expect(amended(task, { model: "llava", maxSteps: 50 })).toMatchObject(LOCAL);
+  expect(amended(task, { model: "qwen" }).baseURL).toBe(LOCAL.baseURL);
+});
+
+test("a worker's endpoint serves compatible models only, and so gets no vendor's key", () => {
+  const endpointFor = (model) =>
+    withOwnSettings(Task.parse({ instruction: "x", model }), LOCAL, {}).baseURL;
+
+  expect(endpointFor("llava")).toBe(LOCAL.baseURL);
+  expect(endpointFor("anthropic/claude-haiku-5-5")).toBeUndefined();
+});

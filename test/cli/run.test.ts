@@ -104,6 +104,8 @@ test("Ctrl-C pauses, and cancel then closes the browser with no worker and no ke
   });
   expect((await lumen.run(["show", id, "--json"])).json.status).toBe("paused");
   expect(lumen.chromes()).toHaveLength(1);
+  const watcher = lumen.start(["watch", id]);
+  await expect.poll(() => watcher.output.stderr).toContain("No process is working on it");
 
   expect((await lumen.run(["cancel", id], { ANTHROPIC_API_KEY: undefined })).code).toBe(0);
   expect((await lumen.run(["show", id, "--json"])).json.status).toBe("cancelled");

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { PACKAGE_ROOT } from "../../worker/package.js";
 
-const FILES = ["index", "agent", "run-handle", "verifiers", "runs/types", "batch/types"]
+const FILES = ["index", "agent", "replier", "run-handle", "verifiers", "runs/types", "batch/types"]
   .map((name) => `client/${name}`)
   .concat("worker/shared-worker", "workflows/browser-task", "workflows/contract/error");
 

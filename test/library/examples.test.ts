@@ -37,7 +37,7 @@ test.each([
   expect(lumen.chromes()).toEqual([]);
 });
 
-test("the example server starts a job once, on a worker, and returns its result", async () => {
+test("the example server starts a job once, on a worker, and tells its events and result", async () => {
   const { lumen, site, id } = await startScene({ routes: shop(), brain });
   const queue = uniqueId("queue");
   const server = lumen.node([join(EXAMPLES, "dist", "server.js")], {
@@ -56,6 +56,9 @@ test("the example server starts a job once, on a worker, and returns its result"
 
   expect((await Promise.all([post(), post()])).map(({ status }) => status)).toEqual([200, 200]);
 
+  const stream = await fetch(`${url}/events`, { headers: { "last-event-id": "2" } });
+  expect(await stream.text()).toMatch(/^id: 3\n[^]*"type":"done".*\n\n$/);
+  expect((await fetch(`${url}-unknown`)).status).toBe(404);
   expect(await (await fetch(url)).json()).toMatchObject({ id, status: "success" });
   expect(orders(site)).toEqual(["lamp"]);
 });

@@ -43,8 +43,9 @@ test("a hook's ask waits with no worker alive, and one approval allows one thing
   expect(model.requests[3].latest).toContain("Once is enough");
 });
 
-test("the model's question pauses the run, and the answer reaches it", async () => {
-  const brain = playing(tool("ask_person", { question: "Which colour?" }), complete());
+test("the model's question pauses the run, and the answer reaches it before it does more", async () => {
+  const question = tool("ask_person", { question: "Which colour?" });
+  const brain = playing([question, complete("Guessed")], complete("Heard"));
   const { model, options } = await startScene({ brain });
   const run = await Agent.start({ ...options, ask: true });
 
@@ -55,7 +56,7 @@ test("the model's question pauses the run, and the answer reaches it", async () 
   await expect(run.approve()).rejects.toThrow("lumen answer");
   await run.answer("Teal");
 
-  expect((await run.result()).status).toBe("success");
+  expect(await run.result()).toMatchObject({ status: "success", result: "Heard" });
   expect(model.requests[1].latest).toContain("Teal");
 });
 

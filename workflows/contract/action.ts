@@ -56,13 +56,13 @@ export type BrowserAction = z.infer<typeof BrowserAction>;
 
 export const WriteState = z.object({ type: z.literal("writeState"), data: Json });
 
-export const Delegate = z.object({
+const Delegate = z.object({
   type: z.literal("delegate"),
   instruction: z.string(),
   maxSteps: z.int().min(1).optional(),
 });
 
-export const AskPerson = z.object({ type: z.literal("askPerson"), question: z.string() });
+const AskPerson = z.object({ type: z.literal("askPerson"), question: z.string() });
 
 export const Terminate = z.object({
   type: z.literal("terminate"),

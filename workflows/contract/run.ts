@@ -7,7 +7,7 @@ import { CallResult, Notice, Occupancy, Transcript } from "./model.js";
 import { Answer, Pause } from "./pause.js";
 import { ReplayState } from "./replay.js";
 import { Tally } from "./tally.js";
-import { RunRef, Task } from "./task.js";
+import { Task } from "./task.js";
 
 /** The part of a task that the workflow decides by. The rest it knows only as a key. */
 export const Rules = Task.pick({
@@ -102,8 +102,7 @@ export const Rut = z.object({
 export type Rut = z.infer<typeof Rut>;
 
 /** Events wait in `pending` for the next write to history that can carry them. */
-export const Journal = z.object({ lastSeq: z.int(), pending: z.array(RecordedEvent) });
-export type Journal = z.infer<typeof Journal>;
+const Journal = z.object({ lastSeq: z.int(), pending: z.array(RecordedEvent) });
 
 /** All that a run carries through continue-as-new. Its size does not grow with the run. */
 export const RunState = z.object({
@@ -123,10 +122,21 @@ export const RunState = z.object({
 });
 export type RunState = z.infer<typeof RunState>;
 
+export const Delegation = z.object({
+  /** The run at the top, for which all its delegates work. */
+  topId: z.string(),
+  /** The `delegate` action. */
+  action: BlobKey,
+  depth: z.int(),
+  /** The step of the whole run at which this delegate's own allowance ends. */
+  lastStep: z.int(),
+});
+export type Delegation = z.infer<typeof Delegation>;
+
 export const RunInput = z.object({
   assignment: Assignment,
-  /** Present in a delegate: the run at the top, the `delegate` action, and how deep this is. */
-  delegation: z.object({ top: RunRef, action: BlobKey, depth: z.int() }).optional(),
+  /** Present in a delegate. */
+  delegation: Delegation.optional(),
   /** The browser belongs to a session or a parent, and stays open. */
   borrowsBrowser: z.boolean().optional(),
   /** End as `paused` where another run would wait: a batch row gives up its slot this way. */
@@ -166,6 +176,6 @@ export type Ending = z.infer<typeof Ending>;
 export const RunRecord = z.object({ ending: Ending, assignment: Assignment, state: RunState });
 export type RunRecord = z.infer<typeof RunRecord>;
 
-/** With an assignment, it raises a limit or adds to the instruction. */
+/** With an assignment, it raises a limit, changes the model or adds to the instruction. */
 export const Resumption = z.object({ assignment: Assignment.optional() });
 export type Resumption = z.infer<typeof Resumption>;

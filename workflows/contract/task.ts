@@ -47,7 +47,7 @@ export const BrowserSettings = z.object({
 });
 export type BrowserSettings = z.infer<typeof BrowserSettings>;
 
-export const Secret = z.object({ name: z.string(), domain: z.string() });
+const Secret = z.object({ name: z.string(), domain: z.string() });
 
 /** Everything that was asked for, with defaults filled in and no credentials. Stored as a blob. */
 export const Task = z.object({
@@ -113,6 +113,6 @@ export const Task = z.object({
 export type Task = z.infer<typeof Task>;
 export type TaskInput = z.input<typeof Task>;
 
-/** Tells an activity whom it works for. A delegate uses the ref of the run at the top. */
+/** Tells an activity whom it works for. A delegate uses the id of the run at the top. */
 export const RunRef = z.object({ id: z.string(), task: BlobKey });
 export type RunRef = z.infer<typeof RunRef>;

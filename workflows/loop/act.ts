@@ -24,8 +24,8 @@ export async function act(run: Run, screen: Screen, calls: Call[]): Promise<Endi
     if (call.type !== "invalid") noteDeed(run, call, result, before?.observation);
     if (result.outcome.type !== "performed") break;
     if (call.type === "terminate") return { status: call.status ?? "failure", claim: call.action };
-    // The rest of the reply was chosen on a screen that the delegate has left behind.
-    if (call.type === "delegate") break;
+    // The rest of the reply was chosen before the delegate's work, or the person's answer, was known.
+    if (call.type === "delegate" || call.type === "askPerson") break;
   }
 
   const actions = calls.filter((call) => call.type !== "invalid");

@@ -1,9 +1,8 @@
-import { ask } from "./ask.js";
-import { applyLateAnswer } from "./review.js";
-import { capture, openBrowser } from "./look.js";
 import { NO_RUT } from "../rules/stuck.js";
 import type { Run } from "../runtime/run.js";
-import { call } from "../runtime/call.js";
+import { ask } from "./ask.js";
+import { capture, openBrowser } from "./look.js";
+import { applyLateAnswer } from "./review.js";
 
 /** Opens the start URL and has the plan made, unless an execution before this one did. */
 export async function begin(run: Run): Promise<void> {
@@ -13,6 +12,7 @@ export async function begin(run: Run): Promise<void> {
     state.journal.lastSeq++;
     state.rut = NO_RUT;
     state.conversation.badReplies = 0;
+    state.onFallback = false;
   }
   if (input.answered) applyLateAnswer(run, input.answered.pause, input.answered.answer);
   if (state.begun) return;
@@ -23,9 +23,7 @@ export async function begin(run: Run): Promise<void> {
 
 async function makePlan(run: Run, planner: string): Promise<void> {
   const { observation } = await capture(run);
-  const plan = await ask(run, planner, (model, retry) =>
-    call(run, "plan", { run: run.ref, model, observation }, retry),
-  );
+  const plan = await ask(run, "plan", { observation }, planner);
   run.charge(plan.bill);
   run.state.conversation.plan = plan.text;
 }

@@ -1,5 +1,4 @@
 import type { Compaction } from "../rules/compaction.js";
-import { call } from "../runtime/call.js";
 import type { Run } from "../runtime/run.js";
 import { ask } from "./ask.js";
 
@@ -17,9 +16,8 @@ async function summarize(run: Run): Promise<boolean> {
   const { conversation } = run.state;
   const { transcript, results } = conversation;
   const delegation = run.input.delegation?.action;
-  const { head, bill } = await ask(run, run.rules.compactionModel, (model, retry) =>
-    call(run, "summarize", { run: run.ref, model, delegation, transcript, results }, retry),
-  );
+  const request = { delegation, transcript, results };
+  const { head, bill } = await ask(run, "summarize", request, run.rules.compactionModel);
   run.charge(bill);
   if (!head) return false;
   conversation.transcript = { head, turns: 0, pruned: 0 };

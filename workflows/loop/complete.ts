@@ -35,9 +35,6 @@ export async function claimCompletion(
 
 function consult(run: Run, index: number, claim: BlobKey, observation: BlobKey): Promise<Verdict> {
   const verifier = run.rules.verifiers[index];
-  const request = { run: run.ref, claim, observation };
-  if (verifier?.type !== "model") return call(run, "checkClaim", { ...request, verifier: index });
-  return ask(run, verifier.model, (model, retry) =>
-    call(run, "judge", { ...request, model }, retry),
-  );
+  if (verifier?.type === "model") return ask(run, "judge", { claim, observation }, verifier.model);
+  return call(run, "checkClaim", { run: run.ref, claim, observation, verifier: index });
 }

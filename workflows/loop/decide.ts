@@ -1,7 +1,6 @@
 import type { Screen } from "../contract/browser.js";
 import type { Call, Decision } from "../contract/model.js";
 import { forceCompaction, planCompaction } from "../rules/compaction.js";
-import { call } from "../runtime/call.js";
 import { failure } from "../runtime/ended.js";
 import { pause } from "../runtime/pause.js";
 import type { Run } from "../runtime/run.js";
@@ -30,9 +29,7 @@ async function askUntilItFits(run: Run, { observation }: Screen): Promise<Reply>
     const { transcript, results, notices, state, plan } = run.state.conversation;
     const delegation = run.input.delegation?.action;
     const request = { delegation, transcript, results, observation, notices, state, plan };
-    const decision = await ask(run, undefined, (model, retry) =>
-      call(run, "callModel", { run: run.ref, model, ...request }, retry),
-    );
+    const decision = await ask(run, "callModel", request);
     if (decision.type === "overflow") {
       await makeRoom(run);
       continue;

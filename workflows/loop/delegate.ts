@@ -1,6 +1,7 @@
 import type { ActionCall, CallResult } from "../contract/model.js";
 import type { RunInput } from "../contract/run.js";
-import { delegateState } from "../rules/state.js";
+import { delegateAssignment, delegateState } from "../rules/state.js";
+import { afterDelegate } from "../rules/stuck.js";
 import { startChildRun } from "../runtime/children.js";
 import { RunEnded } from "../runtime/ended.js";
 import type { Run } from "../runtime/run.js";
@@ -24,7 +25,8 @@ export async function delegate(run: Run, call: ActionCall, index: number): Promi
 
   const { seat, tally, journal, onFallback, approvedAction } = state;
   run.clock.add(tally.activeMs - run.state.tally.activeMs);
-  Object.assign(run.state, { seat, tally, journal, onFallback, approvedAction });
+  const rut = afterDelegate(run.state.rut, state.rut, tally.steps - run.state.tally.steps);
+  Object.assign(run.state, { seat, tally, journal, onFallback, approvedAction, rut });
   if (ending.status === "paused" || ending.status === "budget") throw new RunEnded(ending);
   if (ending.status === "success") return { ...performed(), quote: ending.claim };
   const why = ending.error?.message ?? "";
@@ -37,15 +39,14 @@ function childInput(
   depth: number,
 ): RunInput {
   const state = delegateState(run.snapshot());
-  const rules = {
-    ...run.rules,
-    maxSteps: Math.min(run.rules.maxSteps, state.tally.steps + maxSteps),
-    // They judge the whole task, not a part of it.
-    verifiers: [],
-  };
+  const lastStep = Math.min(
+    state.tally.steps + maxSteps,
+    run.input.delegation?.lastStep ?? Infinity,
+  );
+  const delegation = { topId: run.ref.id, action, depth, lastStep };
   return {
-    assignment: { ...run.assignment, rules },
-    delegation: { top: run.ref, action, depth },
+    assignment: delegateAssignment(run.assignment, delegation),
+    delegation,
     borrowsBrowser: true,
     parks: run.input.parks,
     approvesAll: run.input.approvesAll,

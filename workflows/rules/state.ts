@@ -1,4 +1,4 @@
-import type { Assignment, Conversation, RunState } from "../contract/run.js";
+import type { Assignment, Conversation, Delegation, RunState } from "../contract/run.js";
 import { NO_RUT } from "./stuck.js";
 import { emptyTally } from "./tally.js";
 
@@ -20,6 +20,12 @@ export function freshState(owner: string, { initialState }: Assignment): RunStat
 export function delegateState(parent: RunState): RunState {
   const conversation = freshConversation(parent.conversation.state);
   return { ...parent, conversation, rut: NO_RUT, replay: { deeds: [] }, spent: [] };
+}
+
+/** Verifiers judge the whole task, not a part of it. */
+export function delegateAssignment(parent: Assignment, { lastStep }: Delegation): Assignment {
+  const maxSteps = Math.min(parent.rules.maxSteps, lastStep);
+  return { ...parent, rules: { ...parent.rules, maxSteps, verifiers: [] } };
 }
 
 /** The next run of a session keeps the browser, the transcript and the written state. */

@@ -27,6 +27,12 @@ export function afterMove(rut: Rut, calls: ActionCall[], offScreen: boolean): Ru
   return { ...rut, moves: [...rut.moves, move].slice(-WINDOW) };
 }
 
+/** A delegate has seen the screen that it leaves, so its own steps must tell whether it got anywhere. */
+export function afterDelegate(rut: Rut, theirs: Rut, steps: number): Rut {
+  // Its last move, the one that ended it, was never judged.
+  return theirs.level < steps - 1 ? NO_RUT : rut;
+}
+
 /** Judges the last move by the screen that it led to. */
 export function afterScreen(rut: Rut, screen: Pick<Screen, "url" | "novel" | "changed">): Rut {
   const move = rut.moves.at(-1);

@@ -11,11 +11,10 @@ export async function call<Name extends Exclude<ActivityName, "performAction">>(
   run: Run,
   name: Name,
   request: RequestOf<Name>,
-  retry?: RetryPolicy,
 ): Promise<ResultOf<Name>> {
   for (;;) {
     try {
-      return await callOnce(run, name, request, retry);
+      return await callOnce(run, name, request);
     } catch (error) {
       if (failedWith(error, Failure.needsPerson)) {
         await pause(run, { reason: "trouble", message: reasonOf(error) });

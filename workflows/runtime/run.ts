@@ -7,11 +7,13 @@ import type { Bill, Notice } from "../contract/model.js";
 import type { Answer } from "../contract/pause.js";
 import type { Assignment, Rules, RunInput, RunState } from "../contract/run.js";
 import type { RunRef } from "../contract/task.js";
-import { freshState } from "../rules/state.js";
+import { delegateAssignment, freshState } from "../rules/state.js";
 import { charged } from "../rules/tally.js";
 import { Clock } from "./clock.js";
 import { publish } from "./history.js";
 import { isOnSharedQueue } from "./schedule.js";
+
+type Standing = Pick<Listing, "status" | "pause">;
 
 /** One execution of a run: its state, its mailbox and its journal. */
 export class Run {
@@ -24,6 +26,7 @@ export class Run {
   resumptions = 0;
   /** The search for a shared worker, while one is under way. */
   claim: Promise<string> | undefined;
+  private standing: Standing = { status: "running" };
 
   constructor(readonly input: RunInput) {
     this.assignment = input.assignment;
@@ -38,7 +41,7 @@ export class Run {
   }
 
   get ref(): RunRef {
-    return this.input.delegation?.top ?? { id: this.id, task: this.assignment.task };
+    return { id: this.input.delegation?.topId ?? this.id, task: this.assignment.task };
   }
 
   /** What every request about the open browser starts with. */
@@ -82,7 +85,8 @@ export class Run {
     if (bill) this.state.tally = charged(this.state.tally, bill);
   }
 
-  publish(standing: Pick<Listing, "status" | "pause">): void {
+  publish(standing: Standing): void {
+    this.standing = standing;
     const { title, task } = this.assignment;
     const { steps, costUsd } = this.state.tally;
     const { host } = this.state.seat;
@@ -104,6 +108,14 @@ export class Run {
     return { assignment: this.assignment, delegation, borrowsBrowser, parks, approvesAll, state };
   }
 
+  private reassign(assignment: Assignment): void {
+    const { delegation } = this.input;
+    if (assignment.rules.model !== this.rules.model) this.state.onFallback = false;
+    this.assignment = delegation ? delegateAssignment(assignment, delegation) : assignment;
+    // The next `resume` starts from the task in the memo.
+    this.publish(this.standing);
+  }
+
   private listen(): void {
     setHandler(answerSignal, (answer) => {
       if (!this.answers.has(answer.pauseId)) this.answers.set(answer.pauseId, answer);
@@ -111,9 +123,7 @@ export class Run {
     setHandler(resumeSignal, ({ assignment }) => {
       this.resumptions++;
       this.clock.skip();
-      if (!assignment) return;
-      this.assignment = assignment;
-      if (this.clock.isRunning) this.publish({ status: "running" });
+      if (assignment) this.reassign(assignment);
     });
     setHandler(spendUpdate, (tokens) => {
       if (tokens.some((token) => this.state.spent.includes(token))) return false;
