@@ -1,5 +1,6 @@
 // `lumen worker` does the work, and history is the only state, so this server may restart at any time.
 //   POST /ID starts a job, GET /ID says where it stands, and GET /ID/events follows it.
+// It needs LUMEN_MODEL, and no key.
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import { json } from "node:stream/consumers";
 import { Agent, LumenError } from "lumen-durable";

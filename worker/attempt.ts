@@ -63,7 +63,7 @@ function leaseOf({ info }: Context, client: Client, signal: AbortSignal): Attemp
 function failureOf(error: unknown, redact: Supervision["redact"]): ApplicationFailure {
   const message = redact(messageOf(error)).slice(0, LONGEST_MESSAGE);
   if (hasCode(error, "ENOSPC", "EDQUOT")) return needsPerson(`${message}: free some disk space.`);
-  const { type, nonRetryable, nextRetryDelay } =
+  const { type, nonRetryable, nextRetryDelay, category } =
     error instanceof ApplicationFailure ? error : ApplicationFailure.retryable(message);
   const failure = new ApplicationFailure(
     message,
@@ -72,6 +72,7 @@ function failureOf(error: unknown, redact: Supervision["redact"]): ApplicationFa
     [],
     undefined,
     nextRetryDelay,
+    category,
   );
   failure.stack = "";
   return failure;

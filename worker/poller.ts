@@ -94,7 +94,12 @@ function optionsFor(services: Services, queue: Queue, activities: AnyActivities)
 
 function installRuntime({ logs }: Services): void {
   const logger = new DefaultLogger("WARN", ({ message, meta }) => {
-    logs.history.warn({ error: meta?.error && String(meta.error) }, message);
+    // A shared worker's own queue is meant to have none.
+    if (message.startsWith("No workflows registered")) return;
+    logs.history.warn(
+      { runId: meta?.workflowId, error: meta?.error && String(meta.error) },
+      message,
+    );
   });
   try {
     // Signals are the business of the program that embeds Lumen.

@@ -18,7 +18,9 @@ export class Tenancy {
   claim(owner: string): void {
     const hasRoom = !this.isDraining && this.claimedAt.size < this.concurrency;
     if (!hasRoom && !this.claimedAt.has(owner)) {
-      throw ApplicationFailure.retryable("Every worker is full.", Failure.workerFull);
+      const message = "Every worker is full.";
+      // Benign, or each refusal would be a warning in the log.
+      throw ApplicationFailure.create({ message, type: Failure.workerFull, category: "BENIGN" });
     }
     this.claimedAt.set(owner, performance.now());
   }

@@ -181,5 +181,7 @@ function usageError(message: string, program: Command): string {
     .replace(/\s+/g, " ")
     .trim()
     .replace(/\.$/, "");
+  if (cause.startsWith("too many arguments"))
+    return `lumen: ${cause}: put quotes around text that has spaces.\n`;
   return `lumen: ${cause}: see \`lumen ${name ? `${name} ` : ""}--help\`.\n`;
 }

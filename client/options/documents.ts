@@ -1,6 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { readFile } from "node:fs/promises";
 import iconv from "iconv-lite";
+import type { Node } from "yaml";
 import type { z } from "zod";
 import { hasCode, messageOf } from "../../activities/errors.js";
 import { invalidOptions } from "../../workflows/contract/error.js";
@@ -24,12 +25,36 @@ export function decodeText(bytes: Buffer): string {
 
 /** Reads YAML, and so JSON too. */
 export async function readDocument(path: string): Promise<unknown> {
-  const { parseDocument } = await import("yaml");
-  const document = parseDocument(decodeText(await readUserFile(path)));
-  const [fault] = document.errors;
-  if (!fault) return document.toJS();
-  const where = fault.message.split("\n", 1)[0]?.replace(/:$/, "");
-  throw invalidOptions(`${path} is not valid YAML or JSON (${where}): mend it there.`);
+  const yaml = await import("yaml");
+  const text = decodeText(await readUserFile(path));
+  const lineCounter = new yaml.LineCounter();
+  // With YAML's own schema, a `//` comment in JSON would become part of the next key.
+  const schema = /\.jsonc?$/i.test(path) ? "json" : "core";
+  const document = yaml.parseDocument(text, { schema, lineCounter });
+  const [fault] = [...document.errors, ...document.warnings];
+  if (fault) {
+    const where = fault.message.split("\n", 1)[0]?.replace(/:$/, "");
+    const format = schema === "json" ? "JSON" : "YAML";
+    throw invalidOptions(`${path} is not valid ${format} (${where}): mend it there.`);
+  }
+
+  function needsQuotes({ range }: Node, reading: string): never {
+    const { line } = lineCounter.linePos(range?.[0] ?? 0);
+    throw invalidOptions(
+      `In ${path}, line ${line}, YAML reads ${reading}: put the value in quotes.`,
+    );
+  }
+  yaml.visit(document, {
+    Alias(_, node) {
+      if (!node.resolve(document)) needsQuotes(node, `*${node.source} as a reference`);
+    },
+    Scalar(_, node) {
+      // "Pay invoice #2041" must not become "Pay invoice".
+      if (node.type === "PLAIN" && typeof node.value === "string" && /^\w/.test(node.comment ?? ""))
+        needsQuotes(node, `#${node.comment} as a comment`);
+    },
+  });
+  return document.toJS();
 }
 
 /** `source` is what the user calls the value: a file's path, or an option's name. */

@@ -6,7 +6,7 @@ import { messageOf } from "../../activities/errors.js";
 import { invalidOptions } from "../../workflows/contract/error.js";
 import type { Verifier } from "../../workflows/contract/task.js";
 import { CustomGate, gateOf, ModelVerifier, UrlMatchesGate } from "../verifiers.js";
-import { checkShape } from "./documents.js";
+import { checkShape, readUserFile } from "./documents.js";
 import type { Options } from "./schema.js";
 
 // A function given as an option has no name of its own, so a task knows it by its place.
@@ -69,6 +69,8 @@ const Config = z.object({
 /** A module that exports `hooks` and `verifiers`, by name or in its default export. */
 export async function loadConfig(path: string | undefined): Promise<Functions> {
   if (!path) return {};
+  // Node's own words for a missing module name the file of ours that imports it.
+  await readUserFile(path);
   const exported = await import(pathToFileURL(resolve(path)).href).catch((error: unknown) => {
     throw invalidOptions(
       `Cannot load ${path} (${messageOf(error).split("\n")[0]}): give --config a JavaScript module.`,

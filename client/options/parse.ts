@@ -8,7 +8,8 @@ export function nameOf(path: readonly PropertyKey[], schema: z.ZodObject = Optio
   const key = path.filter((part) => typeof part === "string").join(".");
   const declared = flagsOf(schema).find((flag) => flag.path.join(".") === key);
   const flag = declared && longName(declared);
-  return flag ? `${flag} (${key})` : key;
+  if (!flag) return key;
+  return flag === `--${key}` ? flag : `${flag} (${key})`;
 }
 
 export function parseOptions<Schema extends z.ZodObject>(
@@ -38,6 +39,8 @@ const KINDS: Record<string, string> = {
 export function plainly(issue: z.core.$ZodRawIssue): string | undefined {
   switch (issue.code) {
     case "invalid_type":
+      if (issue.expected === "string" && typeof issue.input === "number")
+        return "must be text: put it in quotes";
       return `must be ${KINDS[issue.expected] ?? issue.expected}`;
     case "too_small":
       return `must be ${issue.inclusive ? "at least" : "more than"} ${issue.minimum}`;

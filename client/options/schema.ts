@@ -158,10 +158,15 @@ export const Options = z.strictObject({
     repeats,
     isPath,
   }),
-  downloadDir: page(Text, "--download-dir <dir>", "where downloads go", {
-    isPath,
-    onWorker: "lumen worker --download-dir",
-  }),
+  downloadDir: page(
+    Text,
+    "--download-dir <dir>",
+    "where downloads go (default: under LUMEN_HOME)",
+    {
+      isPath,
+      onWorker: "lumen worker --download-dir",
+    },
+  ),
   checkpointInterval: numeric(task.checkpointInterval.unwrap()).optional(),
 
   verify: finishing(z.boolean(), "--verify", "have a model check the claim of success"),

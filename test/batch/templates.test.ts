@@ -96,7 +96,7 @@ test.each([
     },
   ],
   ["No text names a column", { rows: [{ a: "x" }], instruction: "Do it" }],
-  ["--model (model) is the same for every row", { rows: [{ a: "x" }], model: "{{a}}" }],
+  ["--model is the same for every row", { rows: [{ a: "x" }], model: "{{a}}" }],
   ["named like the secret PIN", { rows: [{ a: "x", pin: "1" }], secrets: "PIN", ...SITE }],
   ["a cell names the secret {{PIN}}", { rows: [{ a: "{{PIN}}" }], secrets: "PIN", ...SITE }],
   [

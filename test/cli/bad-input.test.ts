@@ -24,6 +24,7 @@ test.each([
     {},
     /--maxsteps.*--max-steps.*lumen run --help/,
   ],
+  ["a task without quotes", ["run", "Buy", "it"], {}, /too many arguments.*quotes/],
   ["an unknown id", ["resume", "nope"], {}, /"nope".*lumen list/],
   ["--detach alone", ["run", "x", "--detach"], {}, /--task-queue/],
 ])("%s ends with one sentence, and starts nothing", async (_, args, env, message) => {
@@ -51,10 +52,10 @@ test("a server that cannot be reached is named", async () => {
 test.each([
   [{ maxSteps: 0 }, "--max-steps (maxSteps) must be at least 1"],
   [{ maxStep: 3 }, 'no option "maxStep"'],
-  [{ timeout: "soon" }, "--timeout (timeout) must be a time such as"],
+  [{ timeout: "soon" }, "--timeout must be a time such as"],
   [{ browser: { viewport: "wide" } }, "--viewport (browser.viewport) must be a size"],
-  [{ once: "(" }, "--once (once) is not valid"],
-  [{ id: "a/b" }, "--id (id) must be up to 80"],
+  [{ once: "(" }, "--once is not valid"],
+  [{ id: "a/b" }, "--id must be up to 80"],
   [{ instruction: "x".repeat(200_001) }, "at most 200000 characters"],
   [{ initialState: "x".repeat(20_000) }, "over 16 KB"],
   [{ secrets: ["UNSET_SECRET@example.com"] }, "variable UNSET_SECRET"],

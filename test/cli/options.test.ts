@@ -53,6 +53,17 @@ test.each([
   },
 );
 
+test.each([
+  ["task.yaml", "url: a.example # a remark\ntask: Pay invoice #2041", /line 2.*#2041 as a comment/],
+  ["task.yaml", "allow-domain: *.example.com", /line 1.*\*\.example\.com as a reference/],
+  ["task.yaml", "task: !urgent Pay", /!urgent at line 1/],
+  ["task.json", '{\n// a remark\n"task": "Pay"}', /not valid JSON.*line 2/],
+])("a %s that YAML would misread is refused, case %$", async (name, text, message) => {
+  const path = join(await scratch(), name);
+  await writeFile(path, text);
+  await expect(readTaskFile(path, Options)).rejects.toThrow(message);
+});
+
 const LOCAL = {
   baseURL: "http://localhost:1/v1",
   price: { input: 0, output: 0 },

@@ -73,6 +73,7 @@ test("a full worker takes no more, and at SIGTERM it finishes its run and takes 
   await expect.poll(() => worker.output.stderr).toContain("Draining");
   release();
   expect((await exit).code).toBe(0);
+  expect(worker.output.stderr).not.toMatch(/worker is full|No workflows/);
   expect((await first.result()).status).toBe("success");
   expect(model.requests).toHaveLength(1);
   expect(lumen.chromes()).toEqual([]);

@@ -1,3 +1,5 @@
+import type { Variables } from "../../../activities/dependencies.js";
+import { defaultModel } from "../../../activities/model/catalog.js";
 import { createWorker } from "../../../worker/shared-worker.js";
 import { secretOf } from "../../options/credentials.js";
 import { loadConfig } from "../../options/functions.js";
@@ -20,7 +22,10 @@ export async function worker({ flags, options }: Invocation): Promise<number> {
     env: { LUMEN_LOG: process.env.LUMEN_LOG || "warn" },
   });
   if (shared.metricsPort) say(`Metrics and health are on port ${shared.metricsPort}.`);
-  say(`Serving the task queue "${shared.taskQueue}" with up to ${shared.concurrency} browsers.`);
+  if (!parsed.baseURL && !reachesAnyModel(process.env))
+    say("No model key is set here, so every run will pause: set one, and start the worker again.");
+  const room = shared.concurrency === 1 ? "one browser" : `up to ${shared.concurrency} browsers`;
+  say(`Serving the task queue "${shared.taskQueue}" with ${room}.`);
   const drain = (): void => {
     say("Draining: taking no new runs, and finishing those under way.");
     void shared.drain();
@@ -29,4 +34,10 @@ export async function worker({ flags, options }: Invocation): Promise<number> {
   interrupted.addEventListener("abort", drain);
   await shared.stopped;
   return EXIT.success;
+}
+
+function reachesAnyModel(variables: Variables): boolean {
+  return Boolean(
+    variables.LUMEN_BASE_URL || defaultModel({ ...variables, LUMEN_MODEL: undefined }),
+  );
 }
