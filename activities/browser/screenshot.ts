@@ -20,6 +20,8 @@ const RECENT_SCREENS = 16;
 const MOST_TABS = 30;
 /** Long enough for a clock to tick. */
 const WATCH_MS = 1150;
+const CUT_OFF =
+  'The browser had no network during a crash, so this error page may not be the site\'s. Call navigate with "reload", which sends no form again.';
 
 export async function screenshot(
   browser: Browser,
@@ -53,6 +55,7 @@ export async function screenshot(
         viewport.width,
       )
     : (recent.find((earlier) => pageOf(earlier.url) === pageOf(url))?.restless ?? []);
+  if (active && (await wasCutOff(browser, active.tab))) browser.note(CUT_OFF);
   const { notes, downloads, blocked, stopped } = browser.takeNews(previous);
   const standing = [
     ...(active ? standingNotes(browser, active.tab) : []),
@@ -90,6 +93,12 @@ export async function screenshot(
     blocked: blocked.length > 0 ? blocked : undefined,
     stopped: stopped && (await withCircumstances(browser, stopped, observation)),
   };
+}
+
+/** The relay dies with its worker, and a page that was loading then looks as if its site were down. */
+async function wasCutOff({ adopted, record }: Browser, tab: Tab): Promise<boolean> {
+  if (!adopted || !record.proxyPort) return false;
+  return (await tab.ask(() => location.protocol)) === "chrome-error:";
 }
 
 async function watchPage(browser: Browser, signal: AbortSignal): Promise<Picture[]> {

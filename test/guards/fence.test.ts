@@ -103,6 +103,20 @@ test("with no worker alive nothing gets out, and the next one guards the page th
   expect(site.posts()).toEqual([]);
 });
 
+test("the model hears that an error page came from the crash, and a reload sends no form again", async () => {
+  const site = await serve(`<form method=post action=/orders><button class=box></button></form>`, {
+    "POST /orders": () => driver.layer.disconnect(),
+    "GET /orders": page(`<script>tell("orders")</script>`),
+  });
+  const driver = await ownDriver({ policy: { allowedDomains: ["127.0.0.1"] } });
+  await driver.open({ startUrl: site.url });
+  await driver.try({ type: "click", x: 20, y: 20 }).catch(() => {});
+  await driver.replaceWorker();
+  expect((await driver.look()).notes).toContainEqual(expect.stringContaining("had no network"));
+  await driver.goto("reload");
+  expect([driver.told, site.posts().length]).toEqual(["orders", 1]);
+});
+
 test("Chrome does not resend a guarded write when its connection drops, as it does any other", async () => {
   const routes = {
     "/": page(`<button class=box onclick="Promise.all([1, 2, 3].map((n) => fetch('/warm?' + n)))
