@@ -24,6 +24,7 @@ import { fill, type Filled, type FilledRow } from "./fill.js";
 import { checkOut } from "./out.js";
 import { secretsByRun } from "./secrets.js";
 import { templateOf, type Template } from "./template.js";
+import { refuseIfUnfinished } from "./unfinished.js";
 
 const DEFAULT_CONCURRENCY = 4;
 const PAGES_AT_A_TIME = 8;
@@ -46,7 +47,6 @@ export async function launchBatch(
   const { secretColumns } = template;
   const table = { columns, secretColumns, key, rows: rows.length };
   await checkReady({ ...template.task, table }, rows[0], given, taskQueue ? undefined : means);
-
   await checkCells(template.task, rows, secrets, store);
 
   const plan: Plan = {
@@ -63,6 +63,7 @@ export async function launchBatch(
     approvesAll: false,
   };
   const target = await withServices(means.settings, async (services) => {
+    if (!options.id) await refuseIfUnfinished(services, input);
     const launch = { id, taskQueue, title: input.title, task: input.terms.plan, input };
     const started = await startOnce(services, { ...launch, kind: "batch" });
     if (!started.isNew && started.isOpen) {

@@ -13,6 +13,7 @@ import {
 } from "../../workflows/contract/batch.js";
 import { invalidOptions } from "../../workflows/contract/error.js";
 import { amendSignal } from "../../workflows/contract/messages.js";
+import { rootOf } from "../../workflows/contract/queues.js";
 import type { BatchResumeOptions } from "../options/batch.js";
 import { amended, isAmendment } from "../runs/amend.js";
 import { locate, withId, type Located } from "../runs/locate.js";
@@ -27,10 +28,16 @@ import { readTable } from "./table/read.js";
 
 /** Makes a batch ready to go on. What `options` changes holds for each attempt that starts later. */
 export async function resumeBatch(
-  id: string,
+  batchOrRow: string,
   options: BatchResumeOptions,
   configured?: Functions,
 ): Promise<BatchEngagement> {
+  const id = rootOf(batchOrRow);
+  if (id !== batchOrRow && (options.retryFailed || options.model || isAmendment(options))) {
+    throw invalidOptions(
+      `This would hold for other rows than "${batchOrRow}" too: if you mean that, name the batch, ${id}.`,
+    );
+  }
   const { settings } = await meansOf(options);
   return withId(settings, id, async (services, found) => {
     const batch = await readBatch(services, id);

@@ -38,6 +38,7 @@ test("each row is entered once, a failure stops no other, and --retry-failed run
   ]);
 
   isInStock = true;
+  expect((await lumen.run(["resume", `${id}/lamp`, "--retry-failed"])).code).toBe(2);
   expect((await lumen.run(["resume", id, "--retry-failed"])).code).toBe(0);
 
   expect(orders(site)).toEqual(["café & tea", "lamp"]);
@@ -61,6 +62,11 @@ test("killed in the middle of a row, it is finished by a bare resume, through a 
   command = lumen.start(batch("--concurrency", 1));
   await command.done;
   expect(await statuses()).toEqual(["success", "running", "pending"]);
+  const withNoId = batch().filter((argument) => ![id, "--id"].includes(argument));
+  expect(await lumen.run(withNoId)).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining(`lumen resume ${id}`),
+  });
   const { client } = await lumen.services();
   // Each of these makes two events, and a history is full at 1,500.
   for (let sent = 0; sent < 750; sent += 50) {

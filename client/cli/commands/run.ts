@@ -45,7 +45,7 @@ export async function resume({ args: [id = ""], flags, options }: Invocation): P
       import("../../batch/resume.js"),
       import("./batch/conduct.js"),
     ]);
-    return conductBatch(await resumeBatch(rootOf(id), parsed, configured), conducting);
+    return conductBatch(await resumeBatch(id, parsed, configured), conducting);
   }
   const stray = flagsOf(BatchResumeFlags).find(({ path }) => valueAt(parsed, path) !== undefined);
   if (stray)

@@ -1,0 +1,26 @@
+import type { Services } from "../../worker/services.js";
+import { BatchState } from "../../workflows/contract/batch.js";
+import { invalidOptions } from "../../workflows/contract/error.js";
+import { WORKFLOW_TYPES } from "../../workflows/contract/messages.js";
+import { find } from "../runs/locate.js";
+
+const OPEN_BATCHES = `WorkflowType = '${WORKFLOW_TYPES.batch}' AND ExecutionStatus = 'Running'`;
+
+/** Whoever repeats a command after a crash means to go on, and a new batch would enter rows again. */
+export async function refuseIfUnfinished(services: Services, next: BatchState): Promise<void> {
+  for await (const { workflowId: id, memo } of services.client.workflow.list({
+    query: OPEN_BATCHES,
+  })) {
+    const earlier = BatchState.safeParse(memo?.batch).data;
+    // The index lags, and may take a batch that has just ended for open.
+    if (!earlier || !isSameJob(earlier, next) || !(await find(services, id))?.isOpen) continue;
+    throw invalidOptions(
+      `The batch "${id}" has not finished with these files, and a new one would do its rows again: go on with \`lumen resume ${id}\`, or give an --id to start another.`,
+    );
+  }
+}
+
+function isSameJob(earlier: BatchState, { title, terms: { source, out } }: BatchState): boolean {
+  if (out && out === earlier.terms.out) return true;
+  return Boolean(source) && source?.path === earlier.terms.source?.path && title === earlier.title;
+}
