@@ -63,7 +63,7 @@ export class Store {
     const content = await this.find(key);
     if (content) return content;
     throw needsPerson(
-      `The store at ${this.backend.location} has no ${key}: set LUMEN_STORE to the one that the run started with.`,
+      `The store at ${this.backend.location} has no ${key}: unless \`lumen prune\` has deleted it, set LUMEN_STORE to the one that the run started with.`,
     );
   }
 

@@ -1,13 +1,16 @@
 import { randomBytes } from "node:crypto";
 import { z } from "zod";
 import { digest } from "../../activities/store/store.js";
+import type { Settings } from "../../worker/settings.js";
 import { invalidOptions, LumenError } from "../../workflows/contract/error.js";
 import { Id } from "../../workflows/contract/id.js";
 import { Task } from "../../workflows/contract/task.js";
 import { secretOf } from "../options/credentials.js";
+import { checkGuards } from "../options/guards.js";
 import type { McpOptions } from "../options/mcp.js";
 import { Options } from "../options/schema.js";
 import { startUrlOf } from "../options/start-url.js";
+import { taskOf } from "../options/task.js";
 
 /** All that a caller may say of a task. Any other key is refused. */
 export const TaskRequest = z.strictObject({
@@ -47,6 +50,12 @@ export class Charter {
   get credentials(): Options {
     const { browser, verbose } = this.options;
     return { verbose, ...(browser && { browser: { url: browser.url, proxy: browser.proxy } }) };
+  }
+
+  /** A wrong flag is for the person who starts the server to hear of, and not for its caller. */
+  async checkGuards(settings: Settings): Promise<void> {
+    const { policy, secrets, startUrl } = this.options;
+    checkGuards(await taskOf({ model: "none", policy, secrets, startUrl }, settings, "mcp"));
   }
 
   checkOwn(id: string): void {

@@ -1,3 +1,5 @@
+import { mkdir } from "node:fs/promises";
+import { dirname } from "node:path";
 import type { Child } from "hono/jsx";
 import writeFileAtomic from "write-file-atomic";
 import { messageOf } from "../../activities/errors.js";
@@ -18,10 +20,13 @@ const POLICY = policyWith("img-src data:; form-action 'none'");
 
 export async function writeReport(services: Services, found: Located, path: string): Promise<void> {
   const html = await reportOf(services.store, found.id, await viewOf(services, found));
-  // Screenshots show whatever the site showed, so the file starts out private.
-  await writeFileAtomic(path, html, { mode: 0o600 }).catch((error: unknown) => {
+  try {
+    await mkdir(dirname(path), { recursive: true });
+    // Screenshots show whatever the site showed, so the file starts out private.
+    await writeFileAtomic(path, html, { mode: 0o600 });
+  } catch (error) {
     throw invalidOptions(`Cannot write ${path} (${messageOf(error)}): give another --out.`);
-  });
+  }
 }
 
 async function viewOf(services: Services, found: Located): Promise<Child> {

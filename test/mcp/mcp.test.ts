@@ -107,6 +107,11 @@ test("a server does not take up a task that was started with other guards", () =
   expect(() => new Charter({ approve: ["/pay"] }).checkOwn(id)).toThrow("has no task");
 });
 
+test("a server with a domain that could never match does not start", async () => {
+  const ended = await (await startLumen()).run(["mcp", "--block-domain", "https://shop.test"]);
+  expect(ended).toMatchObject({ code: 2, stderr: expect.stringContaining("--block-domain") });
+});
+
 test("a secret does not follow the caller's start URL", async () => {
   const charter = new Charter({ secrets: ["PIN"], startUrl: "shop.test" });
   expect(charter.optionsFor({ instruction: "Go", url: "other.test" }).secrets).toEqual([

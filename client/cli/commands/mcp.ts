@@ -18,6 +18,7 @@ export async function mcp({ flags, options }: Invocation): Promise<number> {
   if (parsed.taskQueue) checkShareable(parsed);
   const charter = new Charter(parsed);
   const { settings } = await meansOf(parsed);
+  await charter.checkGuards(settings);
   await using desk = new Desk(charter, await loadConfig(flags.config), parsed.concurrency);
   const serving = serveStdio(() => createMcpServer(settings, charter, desk), {
     onerror: (error) => say(`lumen: ${error.message}`),

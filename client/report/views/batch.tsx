@@ -8,7 +8,7 @@ import { LargeScreen } from "./screen.js";
 export const BatchView: FC<{ story: BatchStory }> = ({ story }) => (
   <>
     <Heading story={story} />
-    <WayOn id={story.resumeId} />
+    <WayOn id={story.resumeId} awaitsReply={story.statuses.includes("paused")} />
     <div>{story.message && <p class="notice warn prose">{story.message}</p>}</div>
     {story.task && <Totals story={story} />}
     {story.task && (
@@ -65,11 +65,13 @@ const Row: FC<{ row: RowStory }> = ({ row }) => {
         {runs.length > 1 && <small> attempt {runs.length}</small>}
       </td>
       <td class="cells">
-        {Object.entries(cells).map(([column, cell]) => (
-          <p class="prose">
-            <small>{column}</small> {cell}
-          </p>
-        ))}
+        {Object.entries(cells)
+          .filter(([, cell]) => cell)
+          .map(([column, cell]) => (
+            <p class="prose">
+              <small>{column}</small> {cell}
+            </p>
+          ))}
       </td>
       <td class="wide">
         {pause ? <Decision id={id} pause={pause} /> : <p class="prose">{result}</p>}

@@ -19,7 +19,9 @@ export function conductBatch(engagement: BatchEngagement, conducting: Conducting
     const batch = await seeThrough(services, target.id, {
       signal,
       out,
-      show: (standing) => line.status(bar(progressOf(standing))),
+      show(standing) {
+        if (standing.isOpen) line.status(bar(progressOf(standing)));
+      },
       warn: (problem) => line.remark(problem),
     });
     line.clear();
