@@ -2,7 +2,7 @@ import { continueAsNew } from "@temporalio/workflow";
 import type { Ending, RunInput, RunRecord } from "./contract/run.js";
 import { act } from "./loop/act.js";
 import { begin } from "./loop/begin.js";
-import { checkpointIfDue } from "./loop/checkpoint.js";
+import { checkpointIfDue, checkpointLastStep } from "./loop/checkpoint.js";
 import { decide } from "./loop/decide.js";
 import { endingOf, finish } from "./loop/finish.js";
 import { look } from "./loop/look.js";
@@ -26,7 +26,9 @@ export async function lumenRun(input: RunInput): Promise<RunRecord> {
 async function work(run: Run): Promise<Ending | undefined> {
   await begin(run);
   while (!isTimeToContinueAsNew()) {
-    const ending = limitReached(run.rules, run.state.tally) ?? (await step(run));
+    const limit = limitReached(run.rules, run.state.tally);
+    if (limit) await checkpointLastStep(run);
+    const ending = limit ?? (await step(run));
     if (ending) return ending;
   }
   return undefined;

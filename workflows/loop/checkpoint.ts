@@ -3,6 +3,7 @@ import { isCheckpointDue, withCheckpoint } from "../rules/checkpoints.js";
 import { callOnce } from "../runtime/call.js";
 import { isActivityFault } from "../runtime/failures.js";
 import type { Run } from "../runtime/run.js";
+import { capture } from "./look.js";
 
 export async function checkpointIfDue(run: Run, screen: Screen): Promise<void> {
   const { seat, tally } = run.state;
@@ -15,4 +16,10 @@ export async function checkpointIfDue(run: Run, screen: Screen): Promise<void> {
     // It stays due, and whatever broke it meets the next activity too.
     if (!isActivityFault(error)) throw error;
   }
+}
+
+/** A run that a limit ends may be carried on, and its last step may have logged in or sent a form. */
+export async function checkpointLastStep(run: Run): Promise<void> {
+  if (run.input.delegation || run.state.seat.unsaved.length === 0) return;
+  await checkpointIfDue(run, await capture(run));
 }
