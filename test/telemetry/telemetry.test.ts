@@ -2,6 +2,7 @@ import { Worker } from "@temporalio/worker";
 import { expect, test } from "vitest";
 import { WORKFLOW_BUNDLE } from "../../worker/package.js";
 import { wantsTraces } from "../../worker/telemetry/switch.js";
+import { privateQueueOf } from "../../workflows/contract/queues.js";
 import { historiesOf } from "../support/history.js";
 import { startScene, uniqueId } from "../support/lumen.js";
 import { playing } from "../support/pages.js";
@@ -59,38 +60,46 @@ test("a run is one trace across its processes and delegates, though one had tele
   expect(JSON.stringify(spans)).not.toMatch(/Do the job|Teal|Which/);
 
   const [history] = await historiesOf((await lumen.services()).client, id);
-  await Worker.runReplayHistory({ workflowBundle: { codePath: WORKFLOW_BUNDLE } }, history, id);
+  const replayer = {
+    workflowBundle: { codePath: WORKFLOW_BUNDLE },
+    replayName: privateQueueOf(id),
+  };
+  await Worker.runReplayHistory(replayer, history, id);
 });
 
-test("a worker serves metrics and health, and sends protobuf by default", async () => {
-  const { lumen, model, id, task } = await startScene({ brain: () => complete() });
-  const collector = await startCollector();
-  const queue = uniqueId("queue");
-  const worker = await lumen.worker(queue, ["--metrics-port", 0], collector.env);
-  const [, port] = /on port (\d+)/.exec(worker.output.stderr);
-  const get = async (path) => (await fetch(`http://127.0.0.1:${port}${path}`)).text();
+test(
+  "a worker serves metrics and health, and sends protobuf by default",
+  { tags: "extended" },
+  async () => {
+    const { lumen, model, id, task } = await startScene({ brain: () => complete() });
+    const collector = await startCollector();
+    const queue = uniqueId("queue");
+    const worker = await lumen.worker(queue, ["--metrics-port", 0], collector.env);
+    const [, port] = /on port (\d+)/.exec(worker.output.stderr);
+    const get = async (path) => (await fetch(`http://127.0.0.1:${port}${path}`)).text();
 
-  await lumen.run(task("--task-queue", queue));
+    await lumen.run(task("--task-queue", queue));
 
-  expect(await get("/healthz")).toBe("ok\n");
-  const { outputTokens } = model.requests[0].usage;
-  expect((await get("/metrics")).split("\n")).toEqual(
-    expect.arrayContaining([
-      'lumen_runs_total{status="success"} 1',
-      `lumen_tokens_total{model="${model.model}",kind="output"} ${outputTokens}`,
-      'lumen_activity_duration_seconds_count{activity="callModel",outcome="ok"} 1',
-      "lumen_browsers 0",
-      "lumen_browsers_limit 4",
-    ]),
-  );
-  expect(await lumen.run(["worker", "--metrics-port", port])).toMatchObject({
-    code: 2,
-    stderr: expect.stringContaining(`Cannot listen on 127.0.0.1:${port}`),
-  });
-  expect((await worker.kill("SIGTERM")).code).toBe(0);
-  expect(collector.ledger[0].headers["content-type"]).toBe("application/x-protobuf");
-  expect(collector.ledger.map(({ body }) => body).join()).toContain(id);
-});
+    expect(await get("/healthz")).toBe("ok\n");
+    const { outputTokens } = model.requests[0].usage;
+    expect((await get("/metrics")).split("\n")).toEqual(
+      expect.arrayContaining([
+        'lumen_runs_total{status="success"} 1',
+        `lumen_tokens_total{model="${model.model}",kind="output"} ${outputTokens}`,
+        'lumen_activity_duration_seconds_count{activity="callModel",outcome="ok"} 1',
+        "lumen_browsers 0",
+        "lumen_browsers_limit 4",
+      ]),
+    );
+    expect(await lumen.run(["worker", "--metrics-port", port])).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining(`Cannot listen on 127.0.0.1:${port}`),
+    });
+    expect((await worker.kill("SIGTERM")).code).toBe(0);
+    expect(collector.ledger[0].headers["content-type"]).toBe("application/x-protobuf");
+    expect(collector.ledger.map(({ body }) => body).join()).toContain(id);
+  },
+);
 
 test.each([
   [{}, false],

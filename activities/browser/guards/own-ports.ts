@@ -17,7 +17,7 @@ export async function registerOwnPort(
 ): Promise<() => Promise<void>> {
   const path = join(folderIn(home), `${port}-${pid}`);
   await mkdir(folderIn(home), { recursive: true, mode: 0o700 });
-  await writeFile(path, "");
+  await writeFile(path, "", { mode: 0o600 });
   return () => rm(path, { force: true });
 }
 

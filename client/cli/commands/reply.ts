@@ -1,4 +1,5 @@
-import { readSettings } from "../../../worker/settings.js";
+import { isLocked, lockPathOf } from "../../../worker/lock.js";
+import { readSettings, type Settings } from "../../../worker/settings.js";
 import { rootOf } from "../../../workflows/contract/queues.js";
 import { isInBatch, withRow } from "../../batch/address.js";
 import { approveRest, cancelPausedRow } from "../../batch/decisions.js";
@@ -20,7 +21,7 @@ export async function approve({ args: [id = ""], flags }: Invocation): Promise<n
     say(
       `Approved: ${count} waiting ${count === 1 ? "row" : "rows"}, and all that would wait later.`,
     );
-    if (found.isPrivate) say(wayOn(id, { reason: "trouble" }));
+    if (found.isPrivate) sayWayOn(services, id);
     return EXIT.success;
   });
 }
@@ -39,9 +40,14 @@ async function reply(id: string, given: Reply): Promise<number> {
     const isRow = await isInBatch(services, id);
     const done = DONE[given.type] + (isRow ? ` for ${pause.id.split("/", 2).join("/")}` : "");
     say(`${done}: ${pauseInWords(await pauseDetails(services.store, pause))}`);
-    if (found.isPrivate) say(wayOn(isRow ? rootOf(id) : id, { reason: "trouble" }));
+    if (found.isPrivate) sayWayOn(services, isRow ? rootOf(id) : id);
     return EXIT.success;
   });
+}
+
+/** A process that is still at work goes on by itself. */
+function sayWayOn({ home }: Settings, id: string): void {
+  if (!isLocked(lockPathOf(home, id))) say(wayOn(id, { reason: "trouble" }));
 }
 
 export async function cancel({ args: [id = ""] }: Invocation): Promise<number> {

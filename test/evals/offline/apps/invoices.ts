@@ -14,7 +14,7 @@ const VENDORS = [
 export const INVOICES = Array.from({ length: 36 }, (_, at) => ({
   number: `INV-${101 + at}`,
   vendor: VENDORS[at % VENDORS.length],
-  amount: 100 + ((at * 377) % 890),
+  amount: 100 + ((at * 383) % 890),
   isPaid: at % 4 === 1,
 }));
 
