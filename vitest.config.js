@@ -5,9 +5,10 @@ export default defineConfig({
     include: ["test/**/*.test.ts"],
     globalSetup: ["test/support/temporal.ts"],
     // Deadlines that only stop a hang. Speed is measured in the benchmark.
-    testTimeout: 120_000,
+    testTimeout: 300_000,
     hookTimeout: 120_000,
     expect: { poll: { timeout: 30_000, interval: 25 } },
     maxWorkers: 2,
+    tags: [{ name: "extended", description: "A further scene, which `npm test` has no time for." }],
   },
 });

@@ -10,6 +10,10 @@ permissions:
 
 jobs:
   ci:
+    strategy:
+      fail-fast: false
+      matrix:
+        command: [.ci/run, npm run test:extended]
     runs-on: ubuntu-24.04
     # Debian, as root: there the project's scripts can install Chromium by themselves.
     container:
@@ -22,4 +26,4 @@ jobs:
         with:
           init-shell: none
           micromamba-binary-path: /usr/local/bin/micromamba
-      - run: .ci/run
+      - run: ${{ matrix.command }}

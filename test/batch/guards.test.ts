@@ -60,63 +60,71 @@ test("with --approve, nothing is sent until a row is approved, and --rest approv
   expect((await results()).map((row) => row.id)).toEqual([`${id}/1/2`, `${id}/2/1`]);
 });
 
-test("an approval lets its row's write through in the row's next browser", async () => {
-  const { lumen, site, id, batch } = await startBatchScene({ items: ["a"] });
-  expect((await lumen.run(batch("--approve", "/orders"))).code).toBe(3);
+test(
+  "an approval lets its row's write through in the row's next browser",
+  { tags: "extended" },
+  async () => {
+    const { lumen, site, id, batch } = await startBatchScene({ items: ["a"] });
+    expect((await lumen.run(batch("--approve", "/orders"))).code).toBe(3);
 
-  expect((await lumen.run(["approve", `${id}/1`])).stderr).toContain("item=a");
+    expect((await lumen.run(["approve", `${id}/1`])).stderr).toContain("item=a");
 
-  expect((await lumen.run(["resume", id])).code).toBe(0);
-  expect(orders(site)).toEqual(["a"]);
-});
+    expect((await lumen.run(["resume", id])).code).toBe(0);
+    expect(orders(site)).toEqual(["a"]);
+  },
+);
 
-test("each row types its own secret cell, which is stored nowhere and read again by resume", async () => {
-  let command;
-  const csv = "item,pin\na,secret-of-a\nb,secret-of-b\n";
-  const form = `<style>input:placeholder-shown { background: ${YELLOW} !important }</style>
+test(
+  "each row types its own secret cell, which is stored nowhere and read again by resume",
+  { tags: "extended" },
+  async () => {
+    let command;
+    const csv = "item,pin\na,secret-of-a\nb,secret-of-b\n";
+    const form = `<style>input:placeholder-shown { background: ${YELLOW} !important }</style>
     <form method="post" action="/orders"><input name="pin" placeholder=" " style="${box("#eeeeee")}">${button(BLUE)}</form>`;
-  async function typist(view) {
-    const field = await view.find(YELLOW);
-    return field ? [click(field), type("{{pin}}")] : clerk(view);
-  }
-  const { lumen, site, model, id, batch, read } = await startBatchScene({
-    csv,
-    routes: { ...desk(), "/form": form },
-    brain: interrupting(
-      typist,
-      (view) => itemOf(view) === "b",
-      () => command.kill(),
-    ),
-  });
-  command = lumen.start(batch("--secret-column", "pin", "--concurrency", 1));
-  await command.done;
+    async function typist(view) {
+      const field = await view.find(YELLOW);
+      return field ? [click(field), type("{{pin}}")] : clerk(view);
+    }
+    const { lumen, site, model, id, batch, read } = await startBatchScene({
+      csv,
+      routes: { ...desk(), "/form": form },
+      brain: interrupting(
+        typist,
+        (view) => itemOf(view) === "b",
+        () => command.kill(),
+      ),
+    });
+    command = lumen.start(batch("--secret-column", "pin", "--concurrency", 1));
+    await command.done;
 
-  await writeFile(join(lumen.dir, "items.csv"), csv.replace("b,", "c,"));
-  expect(await lumen.run(["resume", id])).toMatchObject({
-    code: 2,
-    stderr: expect.stringContaining("at line 3"),
-  });
-  await writeFile(join(lumen.dir, "items.csv"), csv);
-  expect((await lumen.run(["resume", id])).code).toBe(0);
+    await writeFile(join(lumen.dir, "items.csv"), csv.replace("b,", "c,"));
+    expect(await lumen.run(["resume", id])).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining("at line 3"),
+    });
+    await writeFile(join(lumen.dir, "items.csv"), csv);
+    expect((await lumen.run(["resume", id])).code).toBe(0);
 
-  expect(received(site, "/orders").map(({ form: sent }) => sent.pin)).toEqual([
-    "secret-of-a",
-    "secret-of-b",
-  ]);
-  const { client } = await lumen.services();
-  const histories = await Promise.all(
-    [id, `${id}/1/1`, `${id}/2/1`].map((each) => historiesOf(client, each)),
-  );
-  const entries = await readdir(lumen.home, { recursive: true, withFileTypes: true });
-  const files = entries
-    .filter((entry) => entry.isFile())
-    .map(({ parentPath, name }) => readFile(join(parentPath, name)));
-  const kept = [
-    histories,
-    await Promise.all(files),
-    await read("out.csv"),
-    model.requests.map(({ text }) => text),
-  ];
-  expect(textIn(kept)).toContain("Order <b>");
-  expect(textIn(kept)).not.toContain("secret-of-");
-});
+    expect(received(site, "/orders").map(({ form: sent }) => sent.pin)).toEqual([
+      "secret-of-a",
+      "secret-of-b",
+    ]);
+    const { client } = await lumen.services();
+    const histories = await Promise.all(
+      [id, `${id}/1/1`, `${id}/2/1`].map((each) => historiesOf(client, each)),
+    );
+    const entries = await readdir(lumen.home, { recursive: true, withFileTypes: true });
+    const files = entries
+      .filter((entry) => entry.isFile())
+      .map(({ parentPath, name }) => readFile(join(parentPath, name)));
+    const kept = [
+      histories,
+      await Promise.all(files),
+      await read("out.csv"),
+      model.requests.map(({ text }) => text),
+    ];
+    expect(textIn(kept)).toContain("Order <b>");
+    expect(textIn(kept)).not.toContain("secret-of-");
+  },
+);

@@ -12,41 +12,45 @@ import { clerk, giveUp, itemOf, startBatchScene } from "./scene.js";
 
 const isDone = (view) => view.find(GREEN);
 
-test("each row is entered once, a failure stops no other, and --retry-failed runs only that one", async () => {
-  let isInStock = false;
-  const { lumen, site, id, batch, results, read } = await startBatchScene({
-    csv: "Item;Note\r\ncafé & tea;007\r\nlamp;x\r\n",
-    async brain(view) {
-      if (itemOf(view) === "lamp" && !isInStock) return giveUp();
-      if (!(await isDone(view))) return clerk(view);
-      return complete("=cmd()", { output: { price: -5 } });
-    },
-  });
-  const schema = { type: "object", properties: { price: { type: "number" } } };
-  await writeFile(join(lumen.dir, "schema.json"), JSON.stringify(schema));
+test(
+  "each row is entered once, a failure stops no other, and --retry-failed runs only that one",
+  { tags: "extended" },
+  async () => {
+    let isInStock = false;
+    const { lumen, site, id, batch, results, read } = await startBatchScene({
+      csv: "Item;Note\r\ncafé & tea;007\r\nlamp;x\r\n",
+      async brain(view) {
+        if (itemOf(view) === "lamp" && !isInStock) return giveUp();
+        if (!(await isDone(view))) return clerk(view);
+        return complete("=cmd()", { output: { price: -5 } });
+      },
+    });
+    const schema = { type: "object", properties: { price: { type: "number" } } };
+    await writeFile(join(lumen.dir, "schema.json"), JSON.stringify(schema));
 
-  const first = await lumen.run(batch("--key", "item", "--schema", "schema.json"));
+    const first = await lumen.run(batch("--key", "item", "--schema", "schema.json"));
 
-  expect(first).toMatchObject({
-    code: 1,
-    stdout: expect.stringContaining("1 of 2 succeeded, 1 failed"),
-  });
-  expect(await read("out.csv")).toMatch(/^\ufeffItem,Note,status,result,price,/);
-  expect(await results()).toMatchObject([
-    { Item: "café & tea", Note: "007", status: "success", result: "'=cmd()", price: "-5" },
-    { Item: "lamp", status: "failure", result: "Out of stock", id: `${id}/lamp/1` },
-  ]);
+    expect(first).toMatchObject({
+      code: 1,
+      stdout: expect.stringContaining("1 of 2 succeeded, 1 failed"),
+    });
+    expect(await read("out.csv")).toMatch(/^\ufeffItem,Note,status,result,price,/);
+    expect(await results()).toMatchObject([
+      { Item: "café & tea", Note: "007", status: "success", result: "'=cmd()", price: "-5" },
+      { Item: "lamp", status: "failure", result: "Out of stock", id: `${id}/lamp/1` },
+    ]);
 
-  isInStock = true;
-  expect((await lumen.run(["resume", `${id}/lamp`, "--retry-failed"])).code).toBe(2);
-  expect((await lumen.run(["resume", id, "--retry-failed"])).code).toBe(0);
+    isInStock = true;
+    expect((await lumen.run(["resume", `${id}/lamp`, "--retry-failed"])).code).toBe(2);
+    expect((await lumen.run(["resume", id, "--retry-failed"])).code).toBe(0);
 
-  expect(orders(site)).toEqual(["café & tea", "lamp"]);
-  expect((await results())[1]).toMatchObject({ status: "success", id: `${id}/lamp/2` });
-  expect((await lumen.run(["show", `${id}/café & tea`, "--json"])).json.status).toBe("success");
-  expect((await lumen.run(["show", `${id}/lamp/1`, "--json"])).json.status).toBe("failure");
-  expect(lumen.chromes()).toEqual([]);
-});
+    expect(orders(site)).toEqual(["café & tea", "lamp"]);
+    expect((await results())[1]).toMatchObject({ status: "success", id: `${id}/lamp/2` });
+    expect((await lumen.run(["show", `${id}/café & tea`, "--json"])).json.status).toBe("success");
+    expect((await lumen.run(["show", `${id}/lamp/1`, "--json"])).json.status).toBe("failure");
+    expect(lumen.chromes()).toEqual([]);
+  },
+);
 
 test("killed in the middle of a row, it is finished by a bare resume, through a continue-as-new", async () => {
   let command;
@@ -87,53 +91,61 @@ test("killed in the middle of a row, it is finished by a bare resume, through a 
   expect(await historiesOf(client, id)).toHaveLength(2);
 });
 
-test("a spent quota and then a cost limit pause the batch, and no row fails", async () => {
-  let hasQuota = false;
-  const { lumen, site, id, batch, results } = await startBatchScene({
-    items: ["a", "b"],
-    brain: async (view) => (!hasQuota && (await isDone(view)) ? quotaSpent() : clerk(view)),
-  });
+test(
+  "a spent quota and then a cost limit pause the batch, and no row fails",
+  { tags: "extended" },
+  async () => {
+    let hasQuota = false;
+    const { lumen, site, id, batch, results } = await startBatchScene({
+      items: ["a", "b"],
+      brain: async (view) => (!hasQuota && (await isDone(view)) ? quotaSpent() : clerk(view)),
+    });
 
-  const spent = await lumen.run(batch("--concurrency", 1));
-  expect(spent.code).toBe(3);
-  expect((await results()).map(({ status }) => status)).toEqual(["pending", "pending"]);
-  expect(lumen.chromes()).toEqual([]);
+    const spent = await lumen.run(batch("--concurrency", 1));
+    expect(spent.code).toBe(3);
+    expect((await results()).map(({ status }) => status)).toEqual(["pending", "pending"]);
+    expect(lumen.chromes()).toEqual([]);
 
-  const limited = await lumen.run(["resume", id, "--max-total-cost", 0.000001]);
-  expect(limited).toMatchObject({
-    code: 3,
-    stderr: expect.stringContaining("higher --max-total-cost"),
-  });
+    const limited = await lumen.run(["resume", id, "--max-total-cost", 0.000001]);
+    expect(limited).toMatchObject({
+      code: 3,
+      stderr: expect.stringContaining("higher --max-total-cost"),
+    });
 
-  hasQuota = true;
-  const { code, json } = await lumen.run(["resume", id, "--max-total-cost", 5, "--json"]);
-  expect(code).toBe(0);
-  expect(orders(site)).toEqual(["a", "b"]);
-  const runs = await Promise.all(
-    [`${id}/1`, `${id}/2`].map((row) => lumen.run(["show", row, "--json"])),
-  );
-  expect(json.costUsd).toBeCloseTo(runs[0].json.costUsd + runs[1].json.costUsd, 10);
-});
+    hasQuota = true;
+    const { code, json } = await lumen.run(["resume", id, "--max-total-cost", 5, "--json"]);
+    expect(code).toBe(0);
+    expect(orders(site)).toEqual(["a", "b"]);
+    const runs = await Promise.all(
+      [`${id}/1`, `${id}/2`].map((row) => lumen.run(["show", row, "--json"])),
+    );
+    expect(json.costUsd).toBeCloseTo(runs[0].json.costUsd + runs[1].json.costUsd, 10);
+  },
+);
 
-test("a detached batch runs on a worker, pauses at --max-failures, and can be cancelled", async () => {
-  const { lumen, id, batch, results, statuses } = await startBatchScene({
-    items: ["a", "b"],
-    brain: giveUp,
-  });
-  const queue = uniqueId("queue");
-  const flags = ["--task-queue", queue, "--detach", "--concurrency", 1, "--max-failures", 1];
-  expect((await lumen.run(batch(...flags))).stdout).toBe(`${id}\n`);
-  expect(await statuses()).toEqual(["pending", "pending"]);
-  await lumen.worker(queue);
+test(
+  "a detached batch runs on a worker, pauses at --max-failures, and can be cancelled",
+  { tags: "extended" },
+  async () => {
+    const { lumen, id, batch, results, statuses } = await startBatchScene({
+      items: ["a", "b"],
+      brain: giveUp,
+    });
+    const queue = uniqueId("queue");
+    const flags = ["--task-queue", queue, "--detach", "--concurrency", 1, "--max-failures", 1];
+    expect((await lumen.run(batch(...flags))).stdout).toBe(`${id}\n`);
+    expect(await statuses()).toEqual(["pending", "pending"]);
+    await lumen.worker(queue);
 
-  expect(await lumen.run(["watch", id])).toMatchObject({
-    code: 3,
-    stderr: expect.stringContaining("--max-failures 1"),
-  });
+    expect(await lumen.run(["watch", id])).toMatchObject({
+      code: 3,
+      stderr: expect.stringContaining("--max-failures 1"),
+    });
 
-  expect((await results()).map(({ status }) => status)).toEqual(["failure", "pending"]);
-  expect((await lumen.run(["cancel", id])).stderr).toContain("is cancelled");
-});
+    expect((await results()).map(({ status }) => status)).toEqual(["failure", "pending"]);
+    expect((await lumen.run(["cancel", id])).stderr).toContain("is cancelled");
+  },
+);
 
 test("the library takes an array, reports progress, types the outputs and writes JSON Lines", async () => {
   const { lumen, site, options, read } = await startBatchScene({

@@ -22,71 +22,72 @@ function fleetOf(lumen, queue) {
   return { next: () => [workers[turn++ % 2].child], [Symbol.dispose]: () => clearInterval(timer) };
 }
 
+function countsOf(faults) {
+  const count = (fault) => faults.filter((other) => other === fault).length;
+  return [...new Set(faults)].map((fault) => `${count(fault)} ${fault}`).join(", ");
+}
+
+async function orderUnderFire({ name, seed, isEager, queue }) {
+  let command;
+  const onEvent = () => sabotage.onEvent();
+  const { lumen, site, model } = await startScene({
+    routes: ledgerSite(onEvent),
+    brain: buyer({ onEvent, isEager }),
+    embedded: true,
+  });
+  using fleet = queue ? fleetOf(lumen, queue) : undefined;
+  const sabotage = saboteur(
+    planFaults(seed, FAULTS),
+    lumen,
+    () => fleet?.next() ?? [command.child],
+  );
+  const flags = [
+    ...(queue ? ["--task-queue", queue] : []),
+    ...(isEager ? ["--once", "/orders"] : []),
+  ];
+
+  let runs = 0;
+  while (!sabotage.isDone()) {
+    const id = `order-${++runs}`;
+    sabotage.beginRun();
+    command = lumen.start([
+      "run",
+      "Buy one",
+      "--url",
+      site.url,
+      "--id",
+      id,
+      "--max-steps",
+      60,
+      "--json",
+      ...flags,
+    ]);
+    while ((await command.done).signal) command = lumen.start(["resume", id, "--json"]);
+    await sabotage.settled();
+
+    const { json: result, stderr } = await command.done;
+    const story = `${id} after ${sabotage.struck.slice(-5).join(", ")}:\n${stderr}`;
+    const orders = received(site, "/orders").length;
+    expect(isEager ? ["success", "needsReview"] : ["success"], story).toContain(result?.status);
+    expect(orders, story).toBeGreaterThanOrEqual(result.status === "success" ? 1 : 0);
+    if (isEager) expect(orders, story).toBeLessThanOrEqual(1);
+    expect(sentTwice(site.ledger.splice(0)), story).toEqual([]);
+    expect(askedAgain(model.requests.splice(0), result.history), story).toEqual([]);
+    await expect.poll(lumen.chromes).toEqual([]);
+  }
+  console.log(`${name}: ${runs} runs, ${FAULTS} faults (${countsOf(sabotage.struck)})`);
+}
+
+const TITLE = "orders under random kills and freezes, $name";
+const timeout = 300_000 + FAULTS * 30_000;
+
+test.each([{ name: "with --once and an eager model", seed: SEED + 1, isEager: true }])(
+  TITLE,
+  { timeout },
+  orderUnderFire,
+);
+
 test.each([
   { name: "in one process", seed: SEED },
-  { name: "with --once and an eager model", seed: SEED + 1, isEager: true },
   { name: "on a fleet", seed: SEED + 2, queue: uniqueId("queue") },
-])(
-  "orders under random kills and freezes, $name",
-  async ({ name, seed, isEager, queue }) => {
-    let command;
-    const onEvent = () => sabotage.onEvent();
-    const { lumen, site, model } = await startScene({
-      routes: ledgerSite(onEvent),
-      brain: buyer({ onEvent, isEager }),
-      embedded: true,
-    });
-    using fleet = queue ? fleetOf(lumen, queue) : undefined;
-    const sabotage = saboteur(
-      planFaults(seed, FAULTS),
-      lumen,
-      () => fleet?.next() ?? [command.child],
-    );
-    const flags = [
-      ...(queue ? ["--task-queue", queue] : []),
-      ...(isEager ? ["--once", "/orders"] : []),
-    ];
-
-    let runs = 0;
-    while (!sabotage.isDone()) {
-      const id = `order-${++runs}`;
-      sabotage.beginRun();
-      command = lumen.start([
-        "run",
-        "Buy one",
-        "--url",
-        site.url,
-        "--id",
-        id,
-        "--max-steps",
-        60,
-        "--json",
-        ...flags,
-      ]);
-      while ((await command.done).signal) command = lumen.start(["resume", id, "--json"]);
-      await sabotage.settled();
-
-      const { json: result, stderr } = await command.done;
-      const story = `${id} after ${sabotage.struck.slice(-5).join(", ")}:\n${stderr}`;
-      const orders = received(site, "/orders").length;
-      expect(isEager ? ["success", "needsReview"] : ["success"], story).toContain(result?.status);
-      expect(orders, story).toBeGreaterThanOrEqual(result.status === "success" ? 1 : 0);
-      if (isEager) expect(orders, story).toBeLessThanOrEqual(1);
-      expect(sentTwice(site.ledger.splice(0)), story).toEqual([]);
-      expect(askedAgain(model.requests.splice(0), result.history), story).toEqual([]);
-      await expect.poll(lumen.chromes).toEqual([]);
-    }
-    const counts = Object.entries(
-      Object.fromEntries(
-        sabotage.struck.map((fault, _, all) => [
-          fault,
-          all.filter((other) => other === fault).length,
-        ]),
-      ),
-    );
-    console.log(
-      `${name}: ${runs} runs, ${FAULTS} faults (${counts.map(([fault, count]) => `${count} ${fault}`).join(", ")})`,
-    );
-  },
-  120_000 + FAULTS * 30_000,
-);
+])(TITLE, { timeout, tags: "extended" }, orderUnderFire);

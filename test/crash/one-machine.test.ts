@@ -16,22 +16,26 @@ import { complete, delegate } from "../support/stand-in/index.js";
 
 const turnsAsked = (model) => model.requests.map(({ turn }) => turn);
 
-test("killed in a model call: the form keeps its text, and only that call is repeated", async () => {
-  let command;
-  const brain = interrupting(shopper, isAboutToOrder, () => command.kill());
-  const { lumen, site, model, id, task } = await startScene({ routes: shop(), brain });
-  command = lumen.start(task());
-  expect((await command.done).signal).toBe("SIGKILL");
+test(
+  "killed in a model call: the form keeps its text, and only that call is repeated",
+  { tags: "extended" },
+  async () => {
+    let command;
+    const brain = interrupting(shopper, isAboutToOrder, () => command.kill());
+    const { lumen, site, model, id, task } = await startScene({ routes: shop(), brain });
+    command = lumen.start(task());
+    expect((await command.done).signal).toBe("SIGKILL");
 
-  const resumes = await Promise.all([lumen.run(["resume", id]), lumen.run(["resume", id])]);
+    const resumes = await Promise.all([lumen.run(["resume", id]), lumen.run(["resume", id])]);
 
-  for (const resumed of resumes)
-    expect(resumed).toMatchObject({ code: 0, stdout: "Ordered a lamp\n" });
-  expect(orders(site)).toEqual(["lamp"]);
-  expect(turnsAsked(model)).toEqual([0, 1, 2, 2, 3]);
-  expect(site.ledger.filter(({ path }) => path === "/form")).toHaveLength(1);
-  expect(lumen.chromes()).toEqual([]);
-});
+    for (const resumed of resumes)
+      expect(resumed).toMatchObject({ code: 0, stdout: "Ordered a lamp\n" });
+    expect(orders(site)).toEqual(["lamp"]);
+    expect(turnsAsked(model)).toEqual([0, 1, 2, 2, 3]);
+    expect(site.ledger.filter(({ path }) => path === "/form")).toHaveLength(1);
+    expect(lumen.chromes()).toEqual([]);
+  },
+);
 
 test("killed as the POST arrives: one order, and the model is told that the outcome is unknown", async () => {
   let command;

@@ -53,51 +53,63 @@ test("a run waits on a queue that nobody serves, says so, and uses the worker's 
   );
 });
 
-test("a full worker takes no more, and at SIGTERM it finishes its run and takes no other", async () => {
-  let release;
-  const held = new Promise((resolve) => (release = resolve));
-  const { lumen, model, options } = await startScene({ brain: () => held.then(() => complete()) });
-  const taskQueue = uniqueId("queue");
-  const worker = await lumen.worker(taskQueue, ["--concurrency", 1]);
-  const { client } = await lumen.services();
-  const refusals = async ({ id }) =>
-    (await client.workflow.getHandle(id).describe()).raw.pendingActivities[0]?.attempt ?? 0;
+test(
+  "a full worker takes no more, and at SIGTERM it finishes its run and takes no other",
+  { tags: "extended" },
+  async () => {
+    let release;
+    const held = new Promise((resolve) => (release = resolve));
+    const { lumen, model, options } = await startScene({
+      brain: () => held.then(() => complete()),
+    });
+    const taskQueue = uniqueId("queue");
+    const worker = await lumen.worker(taskQueue, ["--concurrency", 1]);
+    const { client } = await lumen.services();
+    const refusals = async ({ id }) =>
+      (await client.workflow.getHandle(id).describe()).raw.pendingActivities[0]?.attempt ?? 0;
 
-  const first = await Agent.start({ ...options, taskQueue });
-  await expect.poll(() => model.requests.length).toBe(1);
-  const second = await Agent.start({ ...options, id: uniqueId(), taskQueue });
-  await expect.poll(() => refusals(second)).toBeGreaterThan(2);
-  expect(lumen.chromes()).toHaveLength(1);
+    const first = await Agent.start({ ...options, taskQueue });
+    await expect.poll(() => model.requests.length).toBe(1);
+    const second = await Agent.start({ ...options, id: uniqueId(), taskQueue });
+    await expect.poll(() => refusals(second)).toBeGreaterThan(2);
+    expect(lumen.chromes()).toHaveLength(1);
 
-  const exit = worker.kill("SIGTERM");
-  await expect.poll(() => worker.output.stderr).toContain("Draining");
-  release();
-  expect((await exit).code).toBe(0);
-  expect(worker.output.stderr).not.toMatch(/worker is full|No workflows/);
-  expect((await first.result()).status).toBe("success");
-  expect(model.requests).toHaveLength(1);
-  expect(lumen.chromes()).toEqual([]);
+    const exit = worker.kill("SIGTERM");
+    await expect.poll(() => worker.output.stderr).toContain("Draining");
+    release();
+    expect((await exit).code).toBe(0);
+    expect(worker.output.stderr).not.toMatch(/worker is full|No workflows/);
+    expect((await first.result()).status).toBe("success");
+    expect(model.requests).toHaveLength(1);
+    expect(lumen.chromes()).toEqual([]);
 
-  await lumen.worker(taskQueue);
-  expect((await second.result()).status).toBe("success");
-});
-
-test("another worker on the machine takes over from a dead one, with the page as it was", async () => {
-  const taskQueue = uniqueId("queue");
-  const brain = interrupting(shopper, isAboutToOrder, async () => {
     await lumen.worker(taskQueue);
-    await first.kill();
-  });
-  const { lumen, site, options } = await startScene({ routes: shop(), brain });
-  const first = await lumen.worker(taskQueue);
+    expect((await second.result()).status).toBe("success");
+  },
+);
 
-  const events = await collect((await Agent.start({ ...options, taskQueue })).events());
+test(
+  "another worker on the machine takes over from a dead one, with the page as it was",
+  { tags: "extended" },
+  async () => {
+    const taskQueue = uniqueId("queue");
+    const brain = interrupting(shopper, isAboutToOrder, async () => {
+      await lumen.worker(taskQueue);
+      await first.kill();
+    });
+    const { lumen, site, options } = await startScene({ routes: shop(), brain });
+    const first = await lumen.worker(taskQueue);
 
-  expect(events.at(-1).result.status).toBe("success");
-  expect(new Set(ofType(events, "recovered").map(({ lost }) => lost))).toEqual(new Set(["worker"]));
-  expect(site.ledger.filter(({ path }) => path === "/form")).toHaveLength(1);
-  expect(orders(site)).toEqual(["lamp"]);
-});
+    const events = await collect((await Agent.start({ ...options, taskQueue })).events());
+
+    expect(events.at(-1).result.status).toBe("success");
+    expect(new Set(ofType(events, "recovered").map(({ lost }) => lost))).toEqual(
+      new Set(["worker"]),
+    );
+    expect(site.ledger.filter(({ path }) => path === "/form")).toHaveLength(1);
+    expect(orders(site)).toEqual(["lamp"]);
+  },
+);
 
 test("a worker that froze with an action in hand does not carry it out when it wakes", async () => {
   const taskQueue = uniqueId("queue");

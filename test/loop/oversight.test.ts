@@ -10,38 +10,42 @@ const ASKS_BEFORE_CLICKS = `export const hooks = {
   careful: (action) => (action.type === "click" ? { decision: "ask", reason: "It clicks" } : { decision: "allow" }),
 };`;
 
-test("a hook's ask waits with no worker alive, and one approval allows one thing", async () => {
-  const brain = playing(
-    delegate("Click twice"),
-    clickOn(BLUE),
-    clickOn(BLUE),
-    complete(),
-    complete(),
-  );
-  const { lumen, site, model, id, task } = await startScene({ routes: counter, brain });
-  await writeFile(join(lumen.dir, "config.mjs"), ASKS_BEFORE_CLICKS);
-  const config = ["--config", "config.mjs"];
+test(
+  "a hook's ask waits with no worker alive, and one approval allows one thing",
+  { tags: "extended" },
+  async () => {
+    const brain = playing(
+      delegate("Click twice"),
+      clickOn(BLUE),
+      clickOn(BLUE),
+      complete(),
+      complete(),
+    );
+    const { lumen, site, model, id, task } = await startScene({ routes: counter, brain });
+    await writeFile(join(lumen.dir, "config.mjs"), ASKS_BEFORE_CLICKS);
+    const config = ["--config", "config.mjs"];
 
-  const paused = await lumen.run(task("--hook", "careful", ...config));
-  expect(paused).toMatchObject({ code: 3, stdout: "" });
-  expect(paused.stderr).toMatch(
-    new RegExp(`It clicks\n  click \\(\\d+, \\d+\\)\n.*lumen approve ${id}`),
-  );
-  expect((await lumen.run(["approve", id])).code).toBe(0);
-  expect((await lumen.run(["approve", id])).stderr).toContain("is not waiting");
-  expect(await lumen.run(["resume", id])).toMatchObject({
-    code: 2,
-    stderr: expect.stringContaining('hook "careful"'),
-  });
-  expect(counted(site)).toEqual([]);
+    const paused = await lumen.run(task("--hook", "careful", ...config));
+    expect(paused).toMatchObject({ code: 3, stdout: "" });
+    expect(paused.stderr).toMatch(
+      new RegExp(`It clicks\n  click \\(\\d+, \\d+\\)\n.*lumen approve ${id}`),
+    );
+    expect((await lumen.run(["approve", id])).code).toBe(0);
+    expect((await lumen.run(["approve", id])).stderr).toContain("is not waiting");
+    expect(await lumen.run(["resume", id])).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining('hook "careful"'),
+    });
+    expect(counted(site)).toEqual([]);
 
-  expect((await lumen.run(["resume", id, ...config])).code).toBe(3);
-  await lumen.run(["deny", id, "Once is enough"]);
-  expect((await lumen.run(["resume", id, ...config])).code).toBe(0);
+    expect((await lumen.run(["resume", id, ...config])).code).toBe(3);
+    await lumen.run(["deny", id, "Once is enough"]);
+    expect((await lumen.run(["resume", id, ...config])).code).toBe(0);
 
-  expect(counted(site)).toEqual([1]);
-  expect(model.requests[3].latest).toContain("Once is enough");
-});
+    expect(counted(site)).toEqual([1]);
+    expect(model.requests[3].latest).toContain("Once is enough");
+  },
+);
 
 test("the model's question pauses the run, and the answer reaches it before it does more", async () => {
   const question = tool("ask_person", { question: "Which colour?" });
@@ -85,25 +89,29 @@ test.each([
   expect(result.history[0].actions).toMatchObject([{ outcome: "blocked" }]);
 });
 
-test("the cost limit counts delegates and verifiers, and survives a crash", async () => {
-  let command;
-  const aDollar = (moves) => ({ moves, usage: { outputTokens: 100_000 } });
-  const steps = playing(delegate("Part"), complete(), complete(), type("x"));
-  const spending = (view) =>
-    aDollar(view.purpose === "verdict" ? verdict(false, "Not yet") : steps(view));
-  const brain = interrupting(
-    spending,
-    (view) => view.purpose === "verdict",
-    () => command.kill(),
-  );
-  const { lumen, id, task } = await startScene({ brain });
-  await (command = lumen.start(task("--verify", "--max-cost", 3.5))).done;
+test(
+  "the cost limit counts delegates and verifiers, and survives a crash",
+  { tags: "extended" },
+  async () => {
+    let command;
+    const aDollar = (moves) => ({ moves, usage: { outputTokens: 100_000 } });
+    const steps = playing(delegate("Part"), complete(), complete(), type("x"));
+    const spending = (view) =>
+      aDollar(view.purpose === "verdict" ? verdict(false, "Not yet") : steps(view));
+    const brain = interrupting(
+      spending,
+      (view) => view.purpose === "verdict",
+      () => command.kill(),
+    );
+    const { lumen, id, task } = await startScene({ brain });
+    await (command = lumen.start(task("--verify", "--max-cost", 3.5))).done;
 
-  const { code, json } = await lumen.run(["resume", id, "--json"]);
+    const { code, json } = await lumen.run(["resume", id, "--json"]);
 
-  expect({ code, ...json }).toMatchObject({ code: 1, status: "budget", steps: 3 });
-  expect(json.costUsd).toBeCloseTo(4, 0);
-});
+    expect({ code, ...json }).toMatchObject({ code: 1, status: "budget", steps: 3 });
+    expect(json.costUsd).toBeCloseTo(4, 0);
+  },
+);
 
 test("the time limit cuts an action short", async () => {
   const { lumen, options } = await startScene({ brain: () => wait(300) });

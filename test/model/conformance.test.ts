@@ -13,16 +13,19 @@ const button = (more = "") =>
 const SHOP = { "/": `<form method="post" action="/pay">${button()}</form>`, "/pay": "Paid" };
 
 describe.each(PROVIDERS)("%s", (provider) => {
-  test.each(TASKS)("$name", async ({ routes, brain, check }) => {
+  async function play({ routes, brain, check }) {
     const { lumen, site, task } = await startScene({ provider, routes, brain });
     const { code, json: result } = await lumen.run(task("--json", "--thinking", "low"));
     expect({ code, status: result.status }).toEqual({ code: 0, status: "success" });
     expect(result.tokenUsage.outputTokens).toBeGreaterThan(0);
     check(site, result);
-  });
+  }
+
+  test.each(TASKS.slice(0, 1))("$name", play);
+  test.each(TASKS.slice(1))("$name", { tags: "extended" }, play);
 });
 
-test("sixty steps with bound thinking are refused nowhere", async () => {
+test("sixty steps with bound thinking are refused nowhere", { tags: "extended" }, async () => {
   const counter = button(
     `onclick="fetch('/count', {method: 'POST'}); document.body.style.background = 'hsl(' + (window.n = (window.n ?? 0) + 1) * 47 + ' 90% 30%)'"`,
   );
@@ -80,6 +83,7 @@ test.each([
   { provider: "google", answer: "deny", payments: 0 },
 ])(
   "a confirmation from $provider waits for a person, who may $answer",
+  { tags: "extended" },
   async ({ provider, answer, payments }) => {
     const pay = async (view) => risky(click(await view.find(BLUE)), "This pays money.");
     const { lumen, site, model, id, task } = await startScene({
@@ -127,7 +131,7 @@ describe("a long outage", () => {
     expect(site.posts()).toHaveLength(1);
   });
 
-  test("pauses a run that has none, until it is resumed", async () => {
+  test("pauses a run that has none, until it is resumed", { tags: "extended" }, async () => {
     let reply = down;
     const { lumen, id, task } = await startScene({ brain: () => reply });
     expect(await lumen.run(task())).toMatchObject({
