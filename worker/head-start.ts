@@ -1,3 +1,6 @@
+import { loadBrowserLibraries } from "../activities/browser/libraries.js";
+import type { Variables } from "../activities/dependencies.js";
+import { defaultModel } from "../activities/model/catalog.js";
 import { warmUp } from "../activities/model/index.js";
 import type { Store } from "../activities/store/store.js";
 import type { BlobKey } from "../workflows/contract/blob.js";
@@ -27,4 +30,11 @@ export function withBrowserStarted(toolkit: Toolkit, run: RunRef, signal: AbortS
 /** Loads the model's SDK while the browser opens. A task that cannot be read is the first activity's to report. */
 export function preloadModel(store: Store, task: BlobKey): void {
   void Promise.allSettled([store.getJson(task, Task).then(({ model }) => warmUp(model))]);
+}
+
+/** A shared worker's first run may be a takeover, which should not wait for code to load. */
+export function preloadForTakeover(variables: Variables): void {
+  const model = defaultModel(variables);
+  if (model) warmUp(model);
+  void Promise.allSettled([loadBrowserLibraries()]);
 }

@@ -12,6 +12,7 @@ import type { Activities } from "../workflows/contract/activities.js";
 import { invalidOptions } from "../workflows/contract/error.js";
 import { DEFAULT_TASK_QUEUE } from "../workflows/contract/queues.js";
 import { createToolkit, type Toolkit } from "./activities.js";
+import { preloadForTakeover } from "./head-start.js";
 import { keepTidy, whereaboutsOf } from "./janitor.js";
 import { acquireLock, locksDir } from "./lock.js";
 import { withOwnSettings, type OwnSettings } from "./own-settings.js";
@@ -67,6 +68,7 @@ export async function createWorker(options: WorkerOptions = {}): Promise<SharedW
     await services.close();
   }
   async function serve(): Promise<Poller> {
+    preloadForTakeover(settings.variables);
     monitor = await monitorIfWanted(services, tenancy, options);
     return startPolling(services, queues, activities, monitor?.observer);
   }

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Variables } from "../../dependencies.js";
 import { hasCode, unlessMissing } from "../../errors.js";
+import { loadBrowserLibraries } from "../libraries.js";
 import { registerOwnPort } from "../guards/own-ports.js";
 import { isGuarded } from "../guards/rules.js";
 import { countdown } from "../waiting.js";
@@ -38,9 +39,10 @@ export const local: Host = {
       record.proxyPort = relay?.port;
       const chrome = await launch(place);
       record.pid = chrome.pid;
-      // The first screenshot needs these, and Chrome's start leaves time to load them.
-      const libraries = [import("chrome-remote-interface"), import("sharp")];
-      [record.endpoint] = await Promise.all([endpointOf(chrome, folder, signal), ...libraries]);
+      [record.endpoint] = await Promise.all([
+        endpointOf(chrome, folder, signal),
+        loadBrowserLibraries(),
+      ]);
       await registerOwnPort(place.deps.home, Number(new URL(record.endpoint).port), chrome.pid);
       return { endpoint: record.endpoint, relay };
     } catch (error) {
