@@ -60,7 +60,8 @@ export function sentTwice(ledger) {
   const clicks = ledger.filter(({ path }) => path === "/click").map(({ query }) => query.at);
   const words = ledger
     .filter(({ path }) => path === "/orders")
-    .map(({ form }) => form.item.match(/word\d+\./g) ?? []);
+    // A proxy that is killed between an order's head and its body leaves an order with no item.
+    .map(({ form }) => form.item?.match(/word\d+\./g) ?? []);
   return [clicks, ...words].flatMap((sent) =>
     sent.filter((one, index) => sent.indexOf(one) !== index),
   );
