@@ -31,20 +31,15 @@ test("a model that does the tasks passes them", { timeout }, async () => {
   expect(json).toMatchObject({ mean: 1, falseClaims: 0 });
 });
 
-test(
-  "a local model that only claims success fails",
-  { tags: "extended" },
-  { timeout },
-  async () => {
-    const tasks = some("shop-order");
-    const { start } = await scene(() => complete(), tasks, "compatible");
+test("a local model that only claims success fails", { timeout, tags: "extended" }, async () => {
+  const tasks = some("shop-order");
+  const { start } = await scene(() => complete(), tasks, "compatible");
 
-    const { code, json, stderr } = await start().done;
+  const { code, json, stderr } = await start().done;
 
-    expect(code, stderr).toBe(0);
-    expect(json).toMatchObject({ tasks: tasks.length, mean: 0, falseClaims: tasks.length });
-  },
-);
+  expect(code, stderr).toBe(0);
+  expect(json).toMatchObject({ tasks: tasks.length, mean: 0, falseClaims: tasks.length });
+});
 
 test("a killed eval goes on, with its apps as they were", { tags: "extended" }, async () => {
   const isLoggedIn = (view) => view.turn === 1;
