@@ -46,19 +46,23 @@ test("with --once, a row that is terminated in Temporal needs review, and leaves
   expect(lumen.chromes()).toEqual([]);
 });
 
-test("with --approve, nothing is sent until a row is approved, and --rest approves later rows too", async () => {
-  const { lumen, site, id, batch, results } = await startBatchScene({ items: ["a", "b"] });
-  const limited = ["--concurrency", 1, "--max-total-cost", 0.000001];
-  const paused = await lumen.run(batch("--approve", "/orders", "--once", "/orders", ...limited));
-  expect(paused).toMatchObject({ code: 3, stderr: expect.stringContaining("item=a") });
-  expect(orders(site)).toEqual([]);
+test(
+  "with --approve, nothing is sent until a row is approved, and --rest approves later rows too",
+  { tags: "extended" },
+  async () => {
+    const { lumen, site, id, batch, results } = await startBatchScene({ items: ["a", "b"] });
+    const limited = ["--concurrency", 1, "--max-total-cost", 0.000001];
+    const paused = await lumen.run(batch("--approve", "/orders", "--once", "/orders", ...limited));
+    expect(paused).toMatchObject({ code: 3, stderr: expect.stringContaining("item=a") });
+    expect(orders(site)).toEqual([]);
 
-  expect((await lumen.run(["approve", id, "--rest"])).stderr).toContain("1 waiting row");
+    expect((await lumen.run(["approve", id, "--rest"])).stderr).toContain("1 waiting row");
 
-  expect((await lumen.run(["resume", id, "--max-total-cost", 5])).code).toBe(0);
-  expect(orders(site)).toEqual(["a", "b"]);
-  expect((await results()).map((row) => row.id)).toEqual([`${id}/1/2`, `${id}/2/1`]);
-});
+    expect((await lumen.run(["resume", id, "--max-total-cost", 5])).code).toBe(0);
+    expect(orders(site)).toEqual(["a", "b"]);
+    expect((await results()).map((row) => row.id)).toEqual([`${id}/1/2`, `${id}/2/1`]);
+  },
+);
 
 test(
   "an approval lets its row's write through in the row's next browser",

@@ -52,4 +52,4 @@ test("a run outlives its machine through S3, still logged in, with nothing reada
   expect((await store.backend.folders()).map(({ name }) => name)).toEqual([id]);
   await store.backend.removeFolder(id);
   expect(await store.backend.read(key)).toBeUndefined();
-}, 300_000);
+});

@@ -111,30 +111,34 @@ test(
   },
 );
 
-test("a worker that froze with an action in hand does not carry it out when it wakes", async () => {
-  const taskQueue = uniqueId("queue");
-  const { lumen, site, model, options } = await startScene({ routes: shop(), brain: shopper });
-  const elsewhere = await startLumen({
-    env: { ...model.env, LUMEN_STORE: join(lumen.home, "blobs") },
-  });
-  await writeFile(
-    join(elsewhere.dir, "config.mjs"),
-    'export const hooks = { count: () => ({ decision: "allow" }) }',
-  );
-  const frozen = await lumen.worker(taskQueue, [
-    "--config",
-    join(import.meta.dirname, "freezes-at-order.mjs"),
-  ]);
-  const run = await Agent.start({ ...options, taskQueue, preActionHook: "count" });
-  await expect.poll(() => frozen.output.stderr).toContain("freezing");
+test(
+  "a worker that froze with an action in hand does not carry it out when it wakes",
+  { tags: "extended" },
+  async () => {
+    const taskQueue = uniqueId("queue");
+    const { lumen, site, model, options } = await startScene({ routes: shop(), brain: shopper });
+    const elsewhere = await startLumen({
+      env: { ...model.env, LUMEN_STORE: join(lumen.home, "blobs") },
+    });
+    await writeFile(
+      join(elsewhere.dir, "config.mjs"),
+      'export const hooks = { count: () => ({ decision: "allow" }) }',
+    );
+    const frozen = await lumen.worker(taskQueue, [
+      "--config",
+      join(import.meta.dirname, "freezes-at-order.mjs"),
+    ]);
+    const run = await Agent.start({ ...options, taskQueue, preActionHook: "count" });
+    await expect.poll(() => frozen.output.stderr).toContain("freezing");
 
-  await elsewhere.worker(taskQueue, ["--config", "config.mjs"]);
-  const result = await run.result();
-  frozen.child.kill("SIGCONT");
+    await elsewhere.worker(taskQueue, ["--config", "config.mjs"]);
+    const result = await run.result();
+    frozen.child.kill("SIGCONT");
 
-  await expect.poll(lumen.chromes).toEqual([]);
-  expect(result.history[2].actions).toMatchObject([{ outcome: "unknown" }]);
-  expect(result.status).toBe("success");
-  expect(orders(site)).toEqual(["lamp"]);
-  expect(received(site, "/login")).toHaveLength(1);
-});
+    await expect.poll(lumen.chromes).toEqual([]);
+    expect(result.history[2].actions).toMatchObject([{ outcome: "unknown" }]);
+    expect(result.status).toBe("success");
+    expect(orders(site)).toEqual(["lamp"]);
+    expect(received(site, "/login")).toHaveLength(1);
+  },
+);

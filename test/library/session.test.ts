@@ -93,20 +93,24 @@ test(
   },
 );
 
-test("result() goes on with the run's own options, and takes the agent's for no change", async () => {
-  const brain = playing(clickOn(BLUE), complete());
-  const { lumen, site, id } = await startScene({ routes: counter, brain });
-  await using agent = new Agent({ id, env: lumen.env, maxSteps: 1 });
-  const preActionHook = ({ type }) => ({ decision: type === "click" ? "ask" : "allow" });
+test(
+  "result() goes on with the run's own options, and takes the agent's for no change",
+  { tags: "extended" },
+  async () => {
+    const brain = playing(clickOn(BLUE), complete());
+    const { lumen, site, id } = await startScene({ routes: counter, brain });
+    await using agent = new Agent({ id, env: lumen.env, maxSteps: 1 });
+    const preActionHook = ({ type }) => ({ decision: type === "click" ? "ask" : "allow" });
 
-  await agent.run({ instruction: "Count", startUrl: site.url, maxSteps: 2, preActionHook });
-  expect(await Agent.show(id, { env: lumen.env })).toMatchObject({ status: "paused", steps: 1 });
-  await agent.approve();
+    await agent.run({ instruction: "Count", startUrl: site.url, maxSteps: 2, preActionHook });
+    expect(await Agent.show(id, { env: lumen.env })).toMatchObject({ status: "paused", steps: 1 });
+    await agent.approve();
 
-  expect(await agent.result()).toMatchObject({ status: "success", steps: 2 });
-  expect(await agent.result()).toMatchObject({ status: "success", steps: 2 });
-  await expect(agent.result({ maxSteps: 5 })).rejects.toThrow("has succeeded already");
-});
+    expect(await agent.result()).toMatchObject({ status: "success", steps: 2 });
+    expect(await agent.result()).toMatchObject({ status: "success", steps: 2 });
+    await expect(agent.result({ maxSteps: 5 })).rejects.toThrow("has succeeded already");
+  },
+);
 
 test("an abort cancels the run, also in the middle of a model call", async () => {
   const controller = new AbortController();
