@@ -126,5 +126,7 @@ async function untrusted<T>(
     return refuse(`failed: ${messageOf(error)}`);
   } finally {
     clearTimeout(timer);
+    // Node keeps a combined signal with a listener until it aborts.
+    expiry.abort();
   }
 }

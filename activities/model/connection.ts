@@ -86,6 +86,8 @@ export class Connection {
       throw this.failureOf(fault);
     } finally {
       clearTimeout(timer);
+      // Node keeps a combined signal with a listener until it aborts, and an SDK may leave one on.
+      stall.abort();
     }
   }
 

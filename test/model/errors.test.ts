@@ -32,6 +32,14 @@ describe.each(PROVIDERS)("%s", (provider) => {
     expect(talk.requests).toHaveLength(troubles.length);
   });
 
+  test("a finished call leaves no combined signal for Node to keep", async () => {
+    const talk = await converse(provider, () => complete());
+    const combine = vi.spyOn(AbortSignal, "any");
+    onTestFinished(() => combine.mockRestore());
+    await talk.step();
+    expect(combine.mock.results[0].value.aborted).toBe(true);
+  });
+
   test("a rate limit says how long to wait", async () => {
     const talk = await converse(provider, () => httpError(429, { retryAfter: 7 }));
     await expect(talk.step()).rejects.toMatchObject({ ...OUTAGE, nextRetryDelay: 7000 });
