@@ -49,3 +49,8 @@ export function locksDir(home: string): string {
 export function lockPathOf(home: string, id: string): string {
   return join(locksDir(home), rootOf(id));
 }
+
+/** Whether a process of this home serves the id's private queue. */
+export function isWorkedOn(home: string, id: string): boolean {
+  return isLocked(lockPathOf(home, id));
+}

@@ -1,4 +1,4 @@
-import { isLocked, lockPathOf } from "../../worker/lock.js";
+import { isWorkedOn } from "../../worker/lock.js";
 import type { Services } from "../../worker/services.js";
 import type { Listing } from "../../workflows/contract/listing.js";
 import { rootOf } from "../../workflows/contract/queues.js";
@@ -72,7 +72,7 @@ export async function taskOf({ store }: Services, { listing }: Located): Promise
 }
 
 export function isUnattended({ home }: Services, { id, isOpen, isPrivate }: Located): boolean {
-  return isOpen && isPrivate && !isLocked(lockPathOf(home, id));
+  return isOpen && isPrivate && !isWorkedOn(home, id);
 }
 
 /** A child that has continued as new knows only when its latest execution started. */

@@ -6,7 +6,7 @@ import {
 import { optionalTsToMs } from "@temporalio/common/lib/time";
 import { abortably } from "../../worker/abortably.js";
 import { openFamily } from "../../worker/family.js";
-import { isLocked, lockPathOf } from "../../worker/lock.js";
+import { isWorkedOn } from "../../worker/lock.js";
 import type { Services } from "../../worker/services.js";
 import { tick } from "../../worker/tick.js";
 import { isPrivateQueue, rootOf } from "../../workflows/contract/queues.js";
@@ -39,8 +39,7 @@ export async function watchDelays(
 }
 
 function unattended({ home }: Services, [top]: WorkflowExecutionDescription[]): string | undefined {
-  if (!top || !isPrivateQueue(top.taskQueue) || isLocked(lockPathOf(home, top.workflowId)))
-    return undefined;
+  if (!top || !isPrivateQueue(top.taskQueue) || isWorkedOn(home, top.workflowId)) return undefined;
   return `No process is working on it: go on with \`lumen resume ${rootOf(top.workflowId)}\`.`;
 }
 

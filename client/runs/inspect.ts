@@ -1,4 +1,4 @@
-import { isLocked, lockPathOf } from "../../worker/lock.js";
+import { isWorkedOn } from "../../worker/lock.js";
 import type { Services } from "../../worker/services.js";
 import type { Listing } from "../../workflows/contract/listing.js";
 import type { Pause } from "../../workflows/contract/pause.js";
@@ -17,7 +17,7 @@ export async function pauseOf(
   { id, isPrivate }: Located,
 ): Promise<Pause | undefined> {
   const pause = await standingPause(services, id);
-  if (pause || !isPrivate || isLocked(lockPathOf(services.home, id))) return pause;
+  if (pause || !isPrivate || isWorkedOn(services.home, id)) return pause;
   return { id: `${id}#0`, reason: "trouble", message: "No process is working on it." };
 }
 

@@ -1,4 +1,4 @@
-import { isLocked, lockPathOf } from "../../../worker/lock.js";
+import { isWorkedOn } from "../../../worker/lock.js";
 import { readSettings, type Settings } from "../../../worker/settings.js";
 import { rootOf } from "../../../workflows/contract/queues.js";
 import { isInBatch, withRow } from "../../batch/address.js";
@@ -47,7 +47,7 @@ async function reply(id: string, given: Reply): Promise<number> {
 
 /** A process that is still at work goes on by itself. */
 function sayWayOn({ home }: Settings, id: string): void {
-  if (!isLocked(lockPathOf(home, id))) say(wayOn(id, { reason: "trouble" }));
+  if (!isWorkedOn(home, id)) say(wayOn(id, { reason: "trouble" }));
 }
 
 export async function cancel({ args: [id = ""] }: Invocation): Promise<number> {
