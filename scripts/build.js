@@ -1,7 +1,7 @@
 // Compiles the sources, and bundles the workflows so that no worker has to at its start.
 import { execFileSync } from "node:child_process";
 import { cpSync, rmSync, writeFileSync } from "node:fs";
-import { join, relative } from "node:path";
+import { join } from "node:path";
 import { bundleWorkflowCode, DefaultLogger } from "@temporalio/worker";
 import { BUILD_STAMP, ROOT, sourceDigest } from "./checkout.js";
 
@@ -23,14 +23,16 @@ if (code.includes("node_modules/zod/")) {
     "A workflow imports zod, which slows every start: use `import type` for schemas.",
   );
 }
-writeFileSync(join(dist, "workflow-bundle.js"), withLeanSourceMap(code));
+writeFileSync(join(dist, "workflow-bundle.js"), withoutStackTraces(code));
 writeFileSync(BUILD_STAMP, digest);
 
-/** Stack traces need neither the sources' text, which a worker would parse, nor where they lay. */
-function withLeanSourceMap(bundle) {
+/**
+ * The SDK takes and maps a stack trace for every promise that a workflow makes, which is half of a
+ * workflow task's time. With no limit set, V8 takes none. The SDK still wants a source map.
+ */
+function withoutStackTraces(bundle) {
   const at = bundle.lastIndexOf("base64,") + "base64,".length;
-  const map = JSON.parse(Buffer.from(bundle.slice(at), "base64"));
-  const sources = map.sources.map((path) => relative(ROOT, path));
-  const lean = JSON.stringify({ ...map, sources, sourcesContent: undefined });
-  return bundle.slice(0, at) + Buffer.from(lean).toString("base64");
+  const script = bundle.slice(0, at).replace(/^var __TEMPORAL__;$/m, "$& delete Error.stackTraceLimit;");
+  const emptyMap = { version: 3, sources: [], names: [], mappings: "" };
+  return script + Buffer.from(JSON.stringify(emptyMap)).toString("base64");
 }

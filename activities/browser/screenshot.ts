@@ -113,8 +113,9 @@ async function watchPage(browser: Browser, signal: AbortSignal): Promise<Picture
 /** Newest first. */
 async function recentObservations(store: Store, key: BlobKey | undefined): Promise<Observation[]> {
   const recent: Observation[] = [];
-  while (key && recent.length < RECENT_SCREENS && (await store.find(key))) {
-    const observation: Observation = await store.getJson(key, Observation);
+  while (key && recent.length < RECENT_SCREENS) {
+    const observation: Observation | undefined = await store.findJson(key, Observation);
+    if (!observation) break;
     recent.push(observation);
     key = observation.previous;
   }

@@ -8,7 +8,8 @@ import type { Connection } from "./connection.js";
 import type { Image } from "./provider.js";
 import { fit } from "./sight.js";
 
-const CACHED_BYTES = 48 * 2 ** 20;
+/** Only what requests still show is wanted again: a few images for each run. */
+const CACHED_BYTES = 12 * 2 ** 20;
 const CROSSHAIR = { gap: 4, reach: 11 };
 
 interface Rendering {

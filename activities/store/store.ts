@@ -8,8 +8,10 @@ import type { Backend } from "./backend.js";
 import { unwrap, wrap } from "./envelope.js";
 import { Keyring } from "./keyring.js";
 
-const CACHED_BYTES = 32 * 2 ** 20;
-const CACHED_PARSES = 4096;
+/** Bytes are wanted again within a step of being written, and then no more. */
+const CACHED_BYTES = 4 * 2 ** 20;
+/** Parsed turns are wanted at every step, until a summary replaces them. */
+const CACHED_PARSES = { max: 4096, maxSize: 8 * 2 ** 20 };
 
 export function scopeOf(key: BlobKey): string {
   return key.slice(0, key.indexOf("/"));
@@ -26,10 +28,7 @@ export class Store {
     maxSize: CACHED_BYTES,
     sizeCalculation: (content) => content.length + 256,
   });
-  private readonly parses = new LRUCache<BlobKey, { schema: z.ZodType; value: unknown }>({
-    max: CACHED_PARSES,
-    maxSize: CACHED_BYTES,
-  });
+  private readonly parses = new LRUCache<BlobKey, { schema: z.ZodType; value: unknown }>(CACHED_PARSES);
 
   constructor(
     readonly backend: Backend,
@@ -85,7 +84,8 @@ export class Store {
     key: BlobKey,
     schema: Schema,
   ): Promise<z.output<Schema> | undefined> {
-    return (await this.find(key)) && this.getJson(key, schema);
+    const isThere = this.parses.has(key) || (await this.find(key));
+    return isThere ? this.getJson(key, schema) : undefined;
   }
 
   /** Reads by name. What changes, such as a saved login, has a name of its own and no hash. */

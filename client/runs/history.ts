@@ -22,6 +22,10 @@ export interface Reading {
 
 const OUTAGE_DEADLINE_MS = 5 * 60_000;
 const POLL_DEADLINE_MS = 70_000;
+/** A reader that asks again at every event costs the run a third more of Temporal's time. */
+const FOLLOW_PACE_MS = 200;
+/** A page with fewer events shows that the reader has caught up. */
+const BACKLOG_EVENTS = 50;
 // Cancelled, unknown, deadline exceeded, resource exhausted, internal, unavailable.
 const PASSING_GRPC_CODES = [1, 2, 4, 8, 13, 14];
 
@@ -38,8 +42,11 @@ export async function* readHistory(
     const page: Page = await patiently(services, signal, () =>
       client.workflowService.getWorkflowExecutionHistory(request),
     );
-    yield* page.history?.events ?? [];
+    const events = page.history?.events ?? [];
+    yield* events;
     nextPageToken = page.nextPageToken;
+    const hasCaughtUp = wait && nextPageToken.length > 0 && events.length < BACKLOG_EVENTS;
+    if (hasCaughtUp) await sleep(FOLLOW_PACE_MS);
   } while (nextPageToken.length > 0);
 }
 
