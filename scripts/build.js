@@ -32,7 +32,9 @@ writeFileSync(BUILD_STAMP, digest);
  */
 function withoutStackTraces(bundle) {
   const at = bundle.lastIndexOf("base64,") + "base64,".length;
-  const script = bundle.slice(0, at).replace(/^var __TEMPORAL__;$/m, "$& delete Error.stackTraceLimit;");
+  const script = bundle
+    .slice(0, at)
+    .replace(/^var __TEMPORAL__;$/m, "$& delete Error.stackTraceLimit;");
   const emptyMap = { version: 3, sources: [], names: [], mappings: "" };
   return script + Buffer.from(JSON.stringify(emptyMap)).toString("base64");
 }

@@ -27,9 +27,10 @@ export function withBrowserStarted(toolkit: Toolkit, run: RunRef, signal: AbortS
   };
 }
 
-/** Loads the model's SDK while the browser opens. A task that cannot be read is the first activity's to report. */
-export function preloadModel(store: Store, task: BlobKey): void {
-  void Promise.allSettled([store.getJson(task, Task).then(({ model }) => warmUp(model))]);
+/** Loads libraries while the workflows' thread starts. A failure is the first activity's to report. */
+export function preloadForTask(store: Store, task: BlobKey): void {
+  const model = store.getJson(task, Task).then((stored) => warmUp(stored.model));
+  void Promise.allSettled([model, loadBrowserLibraries()]);
 }
 
 /** A shared worker's first run may be a takeover, which should not wait for code to load. */

@@ -86,7 +86,7 @@ function optionsFor(services: Services, queue: Queue, activities: AnyActivities)
     maxCachedWorkflows: 200,
     maxHeartbeatThrottleInterval: HEARTBEAT_MS / 2,
     // How long a task waits for the worker that has the run in its cache, which may be dead.
-    stickyQueueScheduleToStartTimeout: "1s",
+    stickyQueueScheduleToStartTimeout: "500ms",
     // Enough for an action under way to report its outcome.
     shutdownGraceTime: "2s",
   };

@@ -73,7 +73,7 @@ async function serveUntil(
   equipment: Equipment,
 ): Promise<void> {
   // The worker's code takes half a second to load, which a process that only watches never needs.
-  const [{ createToolkit }, { preloadModel, withBrowserStarted }] = await Promise.all([
+  const [{ createToolkit }, { preloadForTask, withBrowserStarted }] = await Promise.all([
     import("./activities.js"),
     import("./head-start.js"),
   ]);
@@ -89,7 +89,7 @@ async function serveUntil(
       [{ name: privateQueueOf(id), runsWorkflows: true }],
       toolkit.activities,
     );
-    if (listing && !equipment.onlyCleansUp) preloadModel(services.store, listing.task);
+    if (listing && !equipment.onlyCleansUp) preloadForTask(services.store, listing.task);
     const poller = await polling;
     const stop = (): void => void poller.stop().catch(() => {});
     if (signal.aborted) stop();

@@ -1,8 +1,9 @@
-import { CancellationScope, continueAsNew } from "@temporalio/workflow";
+import { CancellationScope, makeContinueAsNewFunc } from "@temporalio/workflow";
 import { Batch } from "./batch/batch.js";
 import { recordNews, startRows } from "./batch/rows.js";
 import { finalStatus, pauseOf } from "./batch/standing.js";
 import type { BatchInput, BatchState } from "./contract/batch.js";
+import { batchTaskTimeoutMs } from "./contract/queues.js";
 
 /** Runs each row as a child, so many at a time, and keeps what became of it in the ledger. */
 export async function lumenBatch(input: BatchInput): Promise<BatchState> {
@@ -11,9 +12,14 @@ export async function lumenBatch(input: BatchInput): Promise<BatchState> {
   await CancellationScope.nonCancellable(async () => {
     while (!batch.isOver && !batch.isReadyToContinueAsNew) await advance(batch);
   });
-  if (!batch.isOver) return continueAsNew<typeof lumenBatch>(batch.state);
+  if (!batch.isOver) return continueAsNew(batch.state);
   batch.publish({ status: finalStatus(batch.state, batch.isCancelled) });
   return batch.state;
+}
+
+function continueAsNew(state: BatchState): Promise<never> {
+  const workflowTaskTimeout = batchTaskTimeoutMs(state.terms.concurrency);
+  return makeContinueAsNewFunc<typeof lumenBatch>({ workflowTaskTimeout })(state);
 }
 
 async function advance(batch: Batch): Promise<void> {

@@ -28,7 +28,9 @@ export class Store {
     maxSize: CACHED_BYTES,
     sizeCalculation: (content) => content.length + 256,
   });
-  private readonly parses = new LRUCache<BlobKey, { schema: z.ZodType; value: unknown }>(CACHED_PARSES);
+  private readonly parses = new LRUCache<BlobKey, { schema: z.ZodType; value: unknown }>(
+    CACHED_PARSES,
+  );
 
   constructor(
     readonly backend: Backend,

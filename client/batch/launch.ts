@@ -6,6 +6,7 @@ import { titleOf } from "../../activities/tasks.js";
 import { withServices } from "../../worker/services.js";
 import {
   PAGE_ROWS,
+  type BatchInput,
   type BatchState,
   type Plan,
   type Row,
@@ -13,12 +14,13 @@ import {
 } from "../../workflows/contract/batch.js";
 import type { BlobKey } from "../../workflows/contract/blob.js";
 import { amendSignal } from "../../workflows/contract/messages.js";
+import { batchTaskTimeoutMs } from "../../workflows/contract/queues.js";
 import { storeUploads } from "../options/attachments.js";
 import type { BatchOptions, BatchResumeOptions } from "../options/batch.js";
 import { modelOf } from "../options/task.js";
 import type { Engagement } from "../runs/launch.js";
 import { meansOf } from "../runs/prepare.js";
-import { newId, startOnce } from "../runs/start.js";
+import { newId, startOnce, type Launch } from "../runs/start.js";
 import { checkCells, checkReady, checkUsage } from "./checks.js";
 import { fill, type Filled, type FilledRow } from "./fill.js";
 import { checkOut } from "./out.js";
@@ -64,8 +66,7 @@ export async function launchBatch(
   };
   const target = await withServices(means.settings, async (services) => {
     if (!options.id) await refuseIfUnfinished(services, input);
-    const launch = { id, taskQueue, title: input.title, task: input.terms.plan, input };
-    const started = await startOnce(services, { ...launch, kind: "batch" });
+    const started = await startOnce(services, launchOf(id, taskQueue, input));
     if (!started.isNew && started.isOpen) {
       await services.client.workflow.getHandle(id).signal(amendSignal, { terms: given });
     }
@@ -73,6 +74,12 @@ export async function launchBatch(
   });
   const functions = { ...means.functions, secretsOf: secretsByRun(id, rows, secrets) };
   return { ...means, functions, target, out: given.out };
+}
+
+export function launchOf(id: string, taskQueue: string | undefined, input: BatchInput): Launch {
+  const { title, terms } = input;
+  const taskTimeoutMs = batchTaskTimeoutMs(terms.concurrency);
+  return { id, kind: "batch", taskQueue, title, task: terms.plan, input, taskTimeoutMs };
 }
 
 /** Each row's task, with nothing started. It takes no key, browser or server. */

@@ -4,13 +4,7 @@ import type { Functions } from "../../activities/checks.js";
 import type { Equipment } from "../../worker/activities.js";
 import type { Services } from "../../worker/services.js";
 import { resumeFamily } from "../../worker/take-over.js";
-import {
-  RowPage,
-  type Amendment,
-  type BatchInput,
-  type Plan,
-  type Terms,
-} from "../../workflows/contract/batch.js";
+import { RowPage, type Amendment, type Plan, type Terms } from "../../workflows/contract/batch.js";
 import { invalidOptions } from "../../workflows/contract/error.js";
 import { amendSignal } from "../../workflows/contract/messages.js";
 import { rootOf } from "../../workflows/contract/queues.js";
@@ -20,7 +14,7 @@ import { locate, withId, type Located } from "../runs/locate.js";
 import { meansOf } from "../runs/prepare.js";
 import { startOptions, tryStart } from "../runs/start.js";
 import { checkReady } from "./checks.js";
-import { termsOf, type BatchEngagement } from "./launch.js";
+import { launchOf, termsOf, type BatchEngagement } from "./launch.js";
 import { checkOut } from "./out.js";
 import { secretsByRun, splitSecrets } from "./secrets.js";
 import { readBatch, type BatchStanding } from "./standing.js";
@@ -80,10 +74,9 @@ async function amend(services: Services, found: Located, amendment: Amendment): 
     if (!(error instanceof WorkflowNotFoundError)) throw error;
     if (!amendment.retryFailed) return;
     const { state } = await readBatch(services, id);
-    const input: BatchInput = { ...state, amendment };
-    const launch = { id, taskQueue, title: state.title, task: state.terms.plan, input };
+    const launch = launchOf(id, taskQueue, { ...state, amendment });
     // If this is refused, another `resume` was first, and this one watches.
-    await tryStart(services, "batch", startOptions({ ...launch, kind: "batch" }, origin));
+    await tryStart(services, "batch", startOptions(launch, origin));
   }
 }
 

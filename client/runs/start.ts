@@ -18,6 +18,7 @@ export interface Launch {
   title: string;
   task: BlobKey;
   input: unknown;
+  taskTimeoutMs?: number;
 }
 
 export type Started = Located & { isNew: boolean };
@@ -27,14 +28,14 @@ export function newId(kind: Kind): string {
 }
 
 export function startOptions(
-  { id, taskQueue, title, task, input }: Launch,
+  { id, taskQueue, title, task, input, taskTimeoutMs = WORKFLOW_TASK_TIMEOUT_MS }: Launch,
   origin: Origin = { version: HISTORY_VERSION, startedAt: Date.now(), task },
 ): WorkflowStartOptions {
   const listing: Listing = { title, task, status: "running" };
   return {
     workflowId: id,
     taskQueue: taskQueue ?? privateQueueOf(id),
-    workflowTaskTimeout: WORKFLOW_TASK_TIMEOUT_MS,
+    workflowTaskTimeout: taskTimeoutMs,
     memo: { origin, listing },
     args: [input],
   };

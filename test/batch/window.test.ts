@@ -4,6 +4,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { createBatchActivities } from "../../activities/batch/index.js";
 import { emptyLedger } from "../../activities/batch/ledger.js";
 import { Plan } from "../../workflows/contract/batch.js";
+import { batchTaskTimeoutMs } from "../../workflows/contract/queues.js";
 import { dependenciesIn, scratch } from "../support/activities.js";
 import { historiesOf } from "../support/history.js";
 import { startTemporal } from "../support/temporal.js";
@@ -55,6 +56,8 @@ test("a batch whose history fills with rows under way lets them end before it co
   expect(entered.toSorted()).toEqual(eachOnce.toSorted());
   const histories = await historiesOf(client, id);
   expect(histories.map(mostAtOnce).slice(0, 2)).toEqual([CONCURRENCY, CONCURRENCY]);
+  const { workflowTaskTimeout } = histories[1].events[0].workflowExecutionStartedEventAttributes;
+  expect(workflowTaskTimeout.seconds * 1000).toBe(batchTaskTimeoutMs(CONCURRENCY));
 });
 
 function mostAtOnce({ events }) {

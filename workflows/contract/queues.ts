@@ -2,8 +2,14 @@ export const DEFAULT_TASK_QUEUE = "lumen";
 
 const PRIVATE_PREFIX = "lumen-private/";
 
-/** A task held by a dead worker is given to another after this long. */
-export const WORKFLOW_TASK_TIMEOUT_MS = 5000;
+/** A task held by a dead worker goes to another after this long. A whole replay must fit in it. */
+export const WORKFLOW_TASK_TIMEOUT_MS = 3000;
+
+/** A batch's history grows with its window, and so does its replay. */
+export function batchTaskTimeoutMs(concurrency: number): number {
+  const serversLimit = 120_000;
+  return Math.min(WORKFLOW_TASK_TIMEOUT_MS + 500 * concurrency, serversLimit);
+}
 
 /** The run, session or batch that an id belongs to. */
 export function rootOf(id: string): string {

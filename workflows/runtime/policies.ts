@@ -52,8 +52,11 @@ export const POLICIES: Record<ActivityName, Policy> = {
 /** Whoever takes an id's lock reports its dead worker at once, so this is only a backstop. */
 export const PRIVATE_LIVENESS: ActivityOptions = { heartbeatTimeout: "10s" };
 
-/** Silence is the only sign that a shared worker died. A live one never leaves its queue waiting. */
+/**
+ * Silence is the only sign that a shared worker died. A live one beats every second and never
+ * leaves its queue waiting, so either limit lets it stall for three.
+ */
 export const SHARED_LIVENESS: ActivityOptions = {
   heartbeatTimeout: "4s",
-  scheduleToStartTimeout: "4s",
+  scheduleToStartTimeout: "3s",
 };
