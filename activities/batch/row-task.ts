@@ -9,12 +9,11 @@ export function mapTexts(task: Task, map: (text: string, syntax: Syntax) => stri
   const { systemPrompt, downloadDir, browser, policy } = task;
   const patterns = (all: string[]): string[] => all.map((text) => map(text, "pattern"));
   const domains = (all?: string[]): string[] | undefined => all?.map((text) => map(text, "domain"));
-  return {
-    ...task,
+  return copyWith(task, {
     instruction: map(task.instruction, "text"),
     systemPrompt: systemPrompt && map(systemPrompt, "text"),
     downloadDir: downloadDir && map(downloadDir, "path"),
-    browser: { ...browser, profile: browser.profile && map(browser.profile, "name") },
+    browser: copyWith(browser, { profile: browser.profile && map(browser.profile, "name") }),
     once: patterns(task.once),
     approve: patterns(task.approve),
     verifiers: task.verifiers.map((verifier) =>
@@ -22,13 +21,17 @@ export function mapTexts(task: Task, map: (text: string, syntax: Syntax) => stri
         ? { ...verifier, pattern: map(verifier.pattern, "pattern") }
         : verifier,
     ),
-    policy: {
-      ...policy,
+    policy: copyWith(policy, {
       allowedDomains: domains(policy.allowedDomains),
       blockedDomains: domains(policy.blockedDomains),
-    },
+    }),
     secrets: task.secrets.map((secret) => ({ ...secret, domain: map(secret.domain, "domain") })),
-  };
+  });
+}
+
+/** Node 20 is slow over a spread that gains fields, and these run for every row of a table. */
+function copyWith<T extends object>(original: T, changes: Partial<T>): T {
+  return Object.assign({}, original, changes);
 }
 
 /** Returns what finds a row's cells by the names of their columns. */
@@ -48,8 +51,7 @@ export function rowTasks(template: Task, columns: string[]): (row: Row) => Task 
     const values = names
       .map((name) => [name, cells(name)])
       .filter(([, cell]) => cell !== undefined);
-    return {
-      ...task,
+    return Object.assign(task, {
       startUrl: row.startUrl ?? startUrl,
       uploads: [...task.uploads, ...(row.uploads ?? [])],
       // A secret without a domain is for the host that its row starts on.
@@ -58,7 +60,7 @@ export function rowTasks(template: Task, columns: string[]): (row: Row) => Task 
         domain: domain || new URL(row.startUrl ?? "").hostname,
       })),
       template: { instruction, startUrl, values: Object.fromEntries(values) },
-    };
+    });
   };
 }
 

@@ -45,20 +45,29 @@ export async function fill(template: Template, options: BatchOptions): Promise<F
   return { columns: table.columns, rows, secrets };
 }
 
-function fillerOf({ task, uploads }: Template, columns: string[]): (row: Row) => FilledRow {
+function fillerOf(
+  { task, uploads }: Template,
+  columns: string[],
+): (row: Pick<Row, "name" | "cells">) => FilledRow {
   const cellsOf = cellsBy(columns);
   const taskOf = rowTasks(task, columns);
   const url = task.startUrl && holdsPlaceholder(task.startUrl) ? task.startUrl : undefined;
+  let lastGuards: string | undefined;
   return (row) => {
     const cells = cellsOf(row.cells);
     const startUrl = url && startUrlOf(expand(url, "url", cells));
     const files = uploads.map((path) => existing(expand(path, "path", cells)));
-    const own = taskOf({ ...row, startUrl });
+    const own = taskOf({ startUrl, ...row });
     if (!own.instruction.trim())
       throw invalidOptions("its task is empty. Fill it in, or delete it.");
-    checkGuards(own);
+    const guarded = { policy: own.policy, secrets: own.secrets, startUrl: own.startUrl };
+    // This is the dearest check, and in most batches it is the same for every row.
+    const guards = JSON.stringify(guarded);
+    if (guards !== lastGuards) checkGuards(guarded);
+    lastGuards = guards;
     checkUploadNames([...own.uploads.map(({ name }) => name), ...files]);
-    return { ...row, startUrl, files, profile: own.browser.profile };
+    // Node 20 takes ten times as long over an object that gains fields after a leading spread.
+    return { name: row.name, cells: row.cells, startUrl, files, profile: own.browser.profile };
   };
 }
 

@@ -23,17 +23,22 @@ export function csvHeader({ table, schema }: Plan): string {
     names.map((name) => unique(name, "lumen")),
   );
   const fields = (fieldsOf(schema) ?? ["output"]).map((name) => unique(name, "output"));
-  return BYTE_ORDER_MARK + lineOf([...table.columns, ...before, ...fields, ...after]);
+  return BYTE_ORDER_MARK + linesOf([[...table.columns, ...before, ...fields, ...after]]);
 }
 
-export function csvLine(
-  { table, schema }: Plan,
-  row: RowState,
-  result: RowResult | undefined,
-): string {
+export interface Reported {
+  row: RowState;
+  result: RowResult | undefined;
+}
+
+export function csvLines(plan: Plan, rows: Reported[]): string {
+  return linesOf(rows.map((reported) => valuesOf(plan, reported)));
+}
+
+function valuesOf({ table, schema }: Plan, { row, result }: Reported): (Json | undefined)[] {
   const { output } = result ?? {};
   const fields = fieldsOf(schema)?.map((name) => (isTree(output) ? (output[name] as Json) : null));
-  return lineOf([
+  return [
     ...table.columns.map((column) => row.cells[column]),
     result?.status ?? row.status,
     result?.result,
@@ -43,7 +48,7 @@ export function csvLine(
     row.costUsd?.toFixed(4),
     result?.downloads.map(({ path }) => path).join("\n"),
     row.runs.at(-1),
-  ]);
+  ];
 }
 
 /** Undefined for a schema of anything but an object with named fields. */
@@ -52,18 +57,21 @@ function fieldsOf(schema: Plan["schema"]): string[] | undefined {
   return isTree(schema.properties) ? Object.keys(schema.properties) : undefined;
 }
 
-function lineOf(values: (Json | undefined)[]): string {
+function linesOf(lines: (Json | undefined)[][]): string {
   // A spreadsheet that parts cells by semicolons or tabs must not find one unquoted.
-  return stringify([values.map(cellOf)], {
-    record_delimiter: "windows",
-    quoted_match: /[;\t\r\n]/,
-  });
+  return stringify(
+    lines.map((values) => values.map(cellOf)),
+    {
+      record_delimiter: "windows",
+      quoted_match: /[;\t\r\n]/,
+    },
+  );
 }
 
 /** An apostrophe keeps a spreadsheet from running what looks like a formula. */
 function cellOf(value: Json | undefined): string {
-  const text =
-    typeof value === "string" ? value : value === null ? "" : (JSON.stringify(value) ?? "");
+  if (value === undefined || value === null) return "";
+  const text = typeof value === "string" ? value : JSON.stringify(value);
   const isNumber = /^[-+]\d[\d.,]*(e[-+]?\d+)?$/i.test(text);
   return /^(\s*[-+=@＝＋－＠]|[\t\r])/.test(text) && !isNumber ? `'${text}` : text;
 }

@@ -7,7 +7,7 @@ import type { Services } from "../../worker/services.js";
 import { tick } from "../../worker/tick.js";
 import { LumenError } from "../../workflows/contract/error.js";
 import { checkOut } from "./out.js";
-import { csvHeader, csvLine } from "./results-csv.js";
+import { csvHeader, csvLines, type Reported } from "./results-csv.js";
 import { resultOfRow } from "./row-result.js";
 import { rowsOf } from "./rows.js";
 import type { BatchStanding } from "./standing.js";
@@ -16,27 +16,57 @@ import type { BatchStanding } from "./standing.js";
 const REST_PER_MS_OF_WRITING = 9;
 const ROWS_A_TURN = 500;
 
-/** A CSV has every row. JSON Lines have those that have a result. */
-async function writeResults(services: Services, batch: BatchStanding, out: string): Promise<void> {
+/** Lets other work have its turn. False if the writing is to be given up. */
+type Rest = () => Promise<boolean>;
+
+/** A CSV has every row. JSON Lines have those that have a result. False if it was given up. */
+async function writeResults(
+  services: Services,
+  batch: BatchStanding,
+  out: string,
+  rest: Rest,
+): Promise<boolean> {
   checkOut({ out, source: batch.state.terms.source });
   const isCsv = /\.csv$/i.test(out);
-  const lines = isCsv ? [Buffer.from(csvHeader(batch.plan))] : [];
+  const parts: Buffer[] = isCsv ? [Buffer.from(csvHeader(batch.plan))] : [];
+  const partOf = (rows: Reported[]): Buffer =>
+    Buffer.from(isCsv ? csvLines(batch.plan, rows) : jsonLines(rows));
+  const read: Reported[] = [];
   for await (const row of rowsOf(services, batch)) {
-    const result = await resultOfRow(services, row);
-    if (isCsv) lines.push(Buffer.from(csvLine(batch.plan, row, result)));
-    else if (result) lines.push(Buffer.from(`${JSON.stringify(result)}\n`));
-    // This process may be the worker too, whose heartbeats must go on.
-    if (row.index % ROWS_A_TURN === 0) await turn();
+    if (read.length === ROWS_A_TURN) {
+      parts.push(partOf(read.splice(0)));
+      if (!(await rest())) return false;
+    }
+    read.push({ row, result: await resultOfRow(services, row) });
   }
+  await save(batch, out, Buffer.concat([...parts, partOf(read)]));
+  return true;
+}
+
+function jsonLines(rows: Reported[]): string {
+  return rows.map(({ result }) => (result ? `${JSON.stringify(result)}\n` : "")).join("");
+}
+
+async function save(batch: BatchStanding, out: string, content: Buffer): Promise<void> {
   try {
     await mkdir(dirname(out), { recursive: true });
-    await writeFileAtomic(out, Buffer.concat(lines));
+    await writeFileAtomic(out, content);
   } catch (error) {
     throw new LumenError(
       "STORE_UNAVAILABLE",
       `Cannot write the results to ${out} (${messageOf(error)}). Nothing is lost: \`lumen resume ${batch.id} --out FILE\` writes them again.`,
     );
   }
+}
+
+/** Rests fall within a write too, or a long one would hold up the rows that this process works on. */
+function restsUntil(closing: AbortSignal): Rest {
+  let since = performance.now();
+  return async () => {
+    const goesOn = await tick((performance.now() - since) * REST_PER_MS_OF_WRITING, closing);
+    since = performance.now();
+    return goesOn;
+  };
 }
 
 /** Keeps a results file close behind its batch. Disposing of it writes the latest standing. */
@@ -60,26 +90,27 @@ export class ResultsFile implements AsyncDisposable {
   async [Symbol.asyncDispose](): Promise<void> {
     this.closing.abort();
     await this.writing;
-    await this.write();
+    // This process may be the worker too, whose heartbeats must go on.
+    await this.write(() => turn(true));
   }
 
   private async catchUp(): Promise<void> {
+    const rest = restsUntil(this.closing.signal);
     while (this.unwritten && !this.closing.signal.aborted) {
-      const start = performance.now();
       try {
-        await this.write();
+        await this.write(rest);
       } catch (error) {
         // The rows go on: a spreadsheet may have the file open for a while.
         return this.warn(messageOf(error));
       }
-      await tick((performance.now() - start) * REST_PER_MS_OF_WRITING, this.closing.signal);
+      await rest();
     }
   }
 
-  private async write(): Promise<void> {
+  private async write(rest: Rest): Promise<void> {
     const batch = this.unwritten;
     const out = this.out ?? batch?.state.terms.out;
-    if (batch && out) await writeResults(this.services, batch, out);
+    if (batch && out && !(await writeResults(this.services, batch, out, rest))) return;
     if (this.unwritten === batch) this.unwritten = undefined;
   }
 }

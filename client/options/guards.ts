@@ -6,7 +6,11 @@ import { invalidOptions } from "../../workflows/contract/error.js";
 import type { Task } from "../../workflows/contract/task.js";
 
 /** A guard that could never match would be no guard, and nobody would notice. */
-export function checkGuards({ policy, secrets, startUrl }: Task): void {
+export function checkGuards({
+  policy,
+  secrets,
+  startUrl,
+}: Pick<Task, "policy" | "secrets" | "startUrl">): void {
   for (const domain of policy.allowedDomains ?? []) checkDomain(domain, "--allow-domain");
   for (const domain of policy.blockedDomains ?? []) checkDomain(domain, "--block-domain");
   for (const { name, domain } of secrets) checkDomain(domain, `--secret ${name}@DOMAIN`);

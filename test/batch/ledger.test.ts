@@ -4,7 +4,7 @@ import { createBatchActivities } from "../../activities/batch/index.js";
 import { emptyLedger } from "../../activities/batch/ledger.js";
 import { folderBackend } from "../../activities/store/folder.js";
 import { Store } from "../../activities/store/store.js";
-import { csvHeader, csvLine } from "../../client/batch/results-csv.js";
+import { csvHeader, csvLines } from "../../client/batch/results-csv.js";
 import { PAGE_ROWS, Plan } from "../../workflows/contract/batch.js";
 import { freshState } from "../../workflows/rules/state.js";
 import { scratch } from "../support/activities.js";
@@ -159,7 +159,10 @@ test("in a CSV of results no column hides another, and no cell is a formula", ()
     downloads: [],
   };
 
-  const [read] = parse(csvHeader(plan) + csvLine(plan, row, result), { bom: true, columns: true });
+  const [read] = parse(csvHeader(plan) + csvLines(plan, [{ row, result }]), {
+    bom: true,
+    columns: true,
+  });
 
   expect(read).toMatchObject({
     Status: "'@home",

@@ -95,6 +95,14 @@ test.each([
       policy: { allowedDomains: "a.test" },
     },
   ],
+  [
+    "item 3: The start URL cannot be opened",
+    {
+      rows: [{ a: "a.test" }, { a: "a.test" }, { a: "b.test" }],
+      policy: { allowedDomains: "{{a}}" },
+      ...SITE,
+    },
+  ],
   ["No text names a column", { rows: [{ a: "x" }], instruction: "Do it" }],
   ["--model is the same for every row", { rows: [{ a: "x" }], model: "{{a}}" }],
   ["named like the secret PIN", { rows: [{ a: "x", pin: "1" }], secrets: "PIN", ...SITE }],
