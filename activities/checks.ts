@@ -6,6 +6,7 @@ import type { Verifier } from "../workflows/contract/task.js";
 import type { Dependencies, Implementation, RunContext } from "./dependencies.js";
 import { messageOf } from "./errors.js";
 import { needsPerson } from "./failures.js";
+import { LinkedAbort } from "./linked-abort.js";
 
 const DEADLINE_MS = 30_000;
 const LONGEST_REASON = 2000;
@@ -112,10 +113,10 @@ async function untrusted<T>(
   refuse: (problem: string) => T,
   attemptSignal: AbortSignal,
 ): Promise<T> {
-  const expiry = new AbortController();
+  using expiry = new LinkedAbort(attemptSignal);
   const late = new Error(`no answer in ${DEADLINE_MS / 1000} seconds`);
   const timer = setTimeout(() => expiry.abort(late), DEADLINE_MS);
-  const signal = AbortSignal.any([attemptSignal, expiry.signal]);
+  const { signal } = expiry;
   const aborted = new Promise<never>((_, reject) => {
     signal.addEventListener("abort", () => reject(signal.reason));
   });
@@ -126,7 +127,5 @@ async function untrusted<T>(
     return refuse(`failed: ${messageOf(error)}`);
   } finally {
     clearTimeout(timer);
-    // Node keeps a combined signal with a listener until it aborts.
-    expiry.abort();
   }
 }

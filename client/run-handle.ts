@@ -1,3 +1,4 @@
+import { LinkedAbort } from "../activities/linked-abort.js";
 import { withServices } from "../worker/services.js";
 import type { Json } from "../workflows/contract/blob.js";
 import { explaining } from "./errors.js";
@@ -29,10 +30,10 @@ export class RunHandle<Output = Json> extends Replier {
   }
 
   /** All events after `after`, through any pause, up to `done`. */
-  events({ after, signal }: EventOptions = {}): AsyncGenerator<StreamEvent<Output>> {
-    const stop = AbortSignal.any([this.broken.signal, ...(signal ? [signal] : [])]);
-    const events = eventsOf(this.engagement.settings, this.id, { after, signal: stop });
-    return typed<Output>(events, this.typing);
+  async *events({ after, signal }: EventOptions = {}): AsyncGenerator<StreamEvent<Output>> {
+    using stop = new LinkedAbort(this.broken.signal, signal);
+    const events = eventsOf(this.engagement.settings, this.id, { after, signal: stop.signal });
+    yield* typed<Output>(events, this.typing);
   }
 
   /** Waits until the run ends, or until it waits for a person: the status is then `paused`. */

@@ -1,5 +1,6 @@
 import { setMaxListeners } from "node:events";
 import type { Client } from "@temporalio/client";
+import { LinkedAbort } from "../activities/linked-abort.js";
 
 /** Makes calls to the server that the signal aborts. The SDK would leave a listener on it for each. */
 export async function abortably<T>(
@@ -8,13 +9,7 @@ export async function abortably<T>(
   calls: () => Promise<T>,
 ): Promise<T> {
   signal?.throwIfAborted();
-  const own = new AbortController();
+  using own = new LinkedAbort(signal);
   setMaxListeners(0, own.signal);
-  const abort = (): void => own.abort();
-  signal?.addEventListener("abort", abort);
-  try {
-    return await client.withAbortSignal(own.signal, calls);
-  } finally {
-    signal?.removeEventListener("abort", abort);
-  }
+  return await client.withAbortSignal(own.signal, calls);
 }

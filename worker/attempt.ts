@@ -4,6 +4,7 @@ import { ApplicationFailure } from "@temporalio/common";
 import type { Attempt } from "../activities/dependencies.js";
 import { hasCode, messageOf } from "../activities/errors.js";
 import { needsPerson, workerLost } from "../activities/failures.js";
+import { LinkedAbort } from "../activities/linked-abort.js";
 import { abortably } from "./abortably.js";
 
 export const HEARTBEAT_MS = 1000;
@@ -21,11 +22,11 @@ export function supervised<Request, Result>(
 ): (request: Request) => Promise<Awaited<Result>> {
   return async (request): Promise<Awaited<Result>> => {
     const context = Context.current();
-    const expiry = new AbortController();
+    using expiry = new LinkedAbort(context.cancellationSignal);
     const late = (): void => expiry.abort(new Error("The activity ran out of time."));
     const deadline = setTimeout(late, context.info.startToCloseTimeoutMs);
     const heartbeat = setInterval(() => context.heartbeat(), HEARTBEAT_MS);
-    const signal = AbortSignal.any([context.cancellationSignal, expiry.signal]);
+    const { signal } = expiry;
     const checkLease = leaseOf(context, client, signal);
     try {
       // A task may have lain in the socket of a frozen worker while the run went on elsewhere.

@@ -2,6 +2,7 @@ import type { Bill, TokenUsage } from "../../workflows/contract/model.js";
 import type { Dependencies, RunContext } from "../dependencies.js";
 import { messageOf } from "../errors.js";
 import { longOutage, needsPerson, outage } from "../failures.js";
+import { LinkedAbort } from "../linked-abort.js";
 import { endpointOf, idOf, missingSetting, providerOf } from "./catalog.js";
 import type { Endpoint, ProviderName } from "./catalog.js";
 import { ReplyFault, type Fault } from "./faults.js";
@@ -67,13 +68,13 @@ export class Connection {
   ): Promise<Reply | { type: "overflow" }> {
     const { endpoint, model } = this;
     const seconds = this.stallSeconds();
-    const stall = new AbortController();
+    using stall = new LinkedAbort(signal);
     const timer = setTimeout(() => stall.abort(), seconds * 1000);
     try {
       const reply = await this.provider.ask(conversation, {
         endpoint,
         id: idOf(model),
-        signal: AbortSignal.any([signal, stall.signal]),
+        signal: stall.signal,
         alive: () => timer.refresh(),
       });
       this.deps.logs.adapter.debug({ run: this.run.id, model, ...reply.usage }, "model replied");
@@ -86,8 +87,6 @@ export class Connection {
       throw this.failureOf(fault);
     } finally {
       clearTimeout(timer);
-      // Node keeps a combined signal with a listener until it aborts, and an SDK may leave one on.
-      stall.abort();
     }
   }
 

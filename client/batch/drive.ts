@@ -1,3 +1,4 @@
+import { LinkedAbort } from "../../activities/linked-abort.js";
 import type { BatchResumeOptions } from "../options/batch.js";
 import { attend, requestCancel } from "../runs/attend.js";
 import { checkedOutput } from "../typed.js";
@@ -15,14 +16,14 @@ export async function driveBatch<Output>(
   const { target, out } = engagement;
   await using attendance = await attend(engagement);
   const { services } = attendance;
-  const failed = new AbortController();
+  using failed = new LinkedAbort(attendance.signal);
   const cancel = (): void =>
     void requestCancel(services, target.id).catch((error) => failed.abort(error));
   if (signal?.aborted) await requestCancel(services, target.id);
   signal?.addEventListener("abort", cancel);
   const batch = await seeThrough(services, target.id, {
     out,
-    signal: AbortSignal.any([attendance.signal, failed.signal]),
+    signal: failed.signal,
     show: (standing) => onProgress?.(progressOf(standing, out)),
     warn: (problem) => services.logs.history.warn({}, problem),
   }).finally(() => signal?.removeEventListener("abort", cancel));

@@ -5,6 +5,7 @@ import { Checkpoint, takeCheckpoint } from "../../activities/browser/checkpoint.
 import { LOGINS_FOLDER, readLogin, saveLogin } from "../../activities/browser/logins.js";
 import { openBrowser } from "../../activities/browser/open.js";
 import type { Dependencies } from "../../activities/dependencies.js";
+import { LinkedAbort } from "../../activities/linked-abort.js";
 import { loadRun } from "../../activities/run-context.js";
 import { CHROME, findProgram } from "../../worker/programs.js";
 import type { Settings } from "../../worker/settings.js";
@@ -40,7 +41,8 @@ export async function recordLogin(
     const window = await openBrowser(browsers, run, { run: ref, owner, startUrl }, signal);
     const first = Checkpoint.parse({ cookies: [], localStorage: [], ...earlier, tabs: [] });
     const start = await takeCheckpoint(window, first);
-    const state = await follow(window, start, AbortSignal.any([signal, opened()]));
+    using done = new LinkedAbort(signal, opened());
+    const state = await follow(window, start, done.signal);
     signal.throwIfAborted();
     if (state.cookies.length + state.localStorage.length === 0) return undefined;
     await saveLogin(store, profile, state);

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { LinkedAbort } from "../../activities/linked-abort.js";
 import type { Services } from "../../worker/services.js";
 import { Listing } from "../../workflows/contract/listing.js";
 import { Conclusion } from "../../workflows/contract/result.js";
@@ -55,7 +56,8 @@ export interface Waiting {
 export async function waitOn(services: Services, run: Located, waiting: Waiting): Promise<void> {
   const { after, waitMs, tell } = waiting;
   const late = AbortSignal.timeout(waitMs);
-  const signal = AbortSignal.any([waiting.signal, late]);
+  using over = new LinkedAbort(waiting.signal, late);
+  const { signal } = over;
   try {
     for await (const event of follow(services, run, { until: "pause", after, signal })) {
       const line = lineOf(event);

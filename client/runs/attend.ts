@@ -1,4 +1,5 @@
 import { WorkflowNotFoundError } from "@temporalio/client";
+import { LinkedAbort } from "../../activities/linked-abort.js";
 import { servePrivately } from "../../worker/private-worker.js";
 import { connect, type Services } from "../../worker/services.js";
 import { explained } from "../errors.js";
@@ -27,11 +28,13 @@ export async function attend(
     await services.close();
     throw error;
   });
+  const link = new LinkedAbort(worker?.broken, signal);
   return {
     services,
     isStandby: worker?.isStandby ?? false,
-    signal: AbortSignal.any([worker?.broken, signal].filter((given) => given !== undefined)),
+    signal: link.signal,
     async [Symbol.asyncDispose]() {
+      link[Symbol.dispose]();
       await worker?.stop();
       await services.close();
     },
@@ -47,17 +50,13 @@ export async function* drive(
     await using attendance = await attend(engagement, following.signal);
     const { services, signal } = attendance;
     const run = (await engagement.begin?.(services, signal)) ?? engagement.target;
-    const failed = new AbortController();
+    using failed = new LinkedAbort(signal);
     const cancel = (): void =>
       void requestCancel(services, run.id).catch((error) => failed.abort(error));
     if (cancelOn?.aborted) cancel();
     cancelOn?.addEventListener("abort", cancel);
     try {
-      yield* follow(services, run, {
-        ...following,
-        until: "pause",
-        signal: AbortSignal.any([signal, failed.signal]),
-      });
+      yield* follow(services, run, { ...following, until: "pause", signal: failed.signal });
     } finally {
       cancelOn?.removeEventListener("abort", cancel);
     }

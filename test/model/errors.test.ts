@@ -1,4 +1,6 @@
+import { getEventListeners } from "node:events";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { attempt } from "../support/activities.js";
 import * as moves from "../support/stand-in/index.js";
 import { converse, inTurn } from "./harness.js";
 
@@ -32,12 +34,11 @@ describe.each(PROVIDERS)("%s", (provider) => {
     expect(talk.requests).toHaveLength(troubles.length);
   });
 
-  test("a finished call leaves no combined signal for Node to keep", async () => {
+  test("a finished call leaves no listener on its attempt's signal", async () => {
     const talk = await converse(provider, () => complete());
-    const combine = vi.spyOn(AbortSignal, "any");
-    onTestFinished(() => combine.mockRestore());
-    await talk.step();
-    expect(combine.mock.results[0].value.aborted).toBe(true);
+    const given = attempt();
+    await talk.step({}, given);
+    expect(getEventListeners(given.signal, "abort")).toEqual([]);
   });
 
   test("a rate limit says how long to wait", async () => {
