@@ -13,6 +13,7 @@ export const STATUSES: Record<AnyStatus, { label: string; tone: Tone }> = {
   maxSteps: { label: "Out of steps", tone: "bad" },
   budget: { label: "Over budget", tone: "bad" },
   cancelled: { label: "Cancelled", tone: "plain" },
+  unreadable: { label: "Unreadable", tone: "warn" },
   idle: { label: "Idle", tone: "plain" },
   pending: { label: "Pending", tone: "plain" },
 };

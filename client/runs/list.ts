@@ -1,29 +1,34 @@
+import type { WorkflowExecutionInfo } from "@temporalio/client";
+import { isOpen } from "../../worker/family.js";
 import { withServices, type Services } from "../../worker/services.js";
 import type { Settings } from "../../worker/settings.js";
+import { LumenError } from "../../workflows/contract/error.js";
 import type { Listing } from "../../workflows/contract/listing.js";
-import { WORKFLOW_TYPES, type Kind } from "../../workflows/contract/messages.js";
+import type { Kind } from "../../workflows/contract/messages.js";
+import { explained } from "../errors.js";
+import { everyWorkflow, isMemoWhole } from "./every-workflow.js";
 import { pauseOf } from "./inspect.js";
-import { find, hasServer, located, type Located } from "./locate.js";
+import { find, hasServer, kindOf, located, type Located } from "./locate.js";
 
 export interface RunSummary extends Pick<Listing, "title" | "steps" | "costUsd"> {
   id: string;
   kind: Kind;
   /** `idle` is a session between its runs. */
-  status: Listing["status"] | "idle";
+  status: Listing["status"] | "idle" | "unreadable";
+  /** Why it is `unreadable`, such as a missing encryption key. */
+  problem?: string;
   startedAt: string;
   closedAt?: string;
 }
+
+type ReadStatus = Exclude<RunSummary["status"], "unreadable">;
+type Glimpse = Pick<RunSummary, "id" | "kind" | "title">;
 
 export interface ListFilter {
   status?: RunSummary["status"];
   /** The newest this many (default 100). */
   limit?: number;
 }
-
-const TYPES = Object.values(WORKFLOW_TYPES)
-  .map((type) => `'${type}'`)
-  .join(", ");
-const QUERY = `WorkflowType IN (${TYPES}) AND ExecutionStatus != 'ContinuedAsNew'`;
 
 export async function listRuns(settings: Settings, filter: ListFilter): Promise<RunSummary[]> {
   return hasServer(settings) ? withServices(settings, (services) => list(services, filter)) : [];
@@ -34,28 +39,56 @@ async function list(
   { status, limit = 100 }: ListFilter,
 ): Promise<RunSummary[]> {
   const summaries: RunSummary[] = [];
-  for await (const found of everyId(services)) {
-    const summary = await summaryOf(services, found);
+  for await (const summary of summariesOf(services)) {
     if (!status || summary.status === status) summaries.push(summary);
     if (summaries.length >= limit) break;
   }
   return summaries.toSorted((a, b) => b.startedAt.localeCompare(a.startedAt));
 }
 
-/** Runs, sessions and batches, but not their children: the open ones first, then the latest. */
-export async function* everyId(services: Services): AsyncGenerator<Located> {
-  const seen = new Set<string>();
-  for await (const workflow of services.client.workflow.list({ query: QUERY })) {
-    if (seen.has(workflow.workflowId)) continue;
-    seen.add(workflow.workflowId);
-    const listed = located(workflow);
-    // The index lags a little behind, which shows only in what it takes for open.
-    const found = listed?.isOpen ? await find(services, listed.id) : listed;
-    if (found) yield found;
+/** The open ones first, then the latest. `isWanted` spares the closer look at the others. */
+export async function* summariesOf(
+  services: Services,
+  isWanted: (glimpse: Glimpse) => boolean = () => true,
+): AsyncGenerator<RunSummary> {
+  for await (const workflow of everyWorkflow(services)) {
+    const { workflowId: id, type, memo, startTime, closeTime } = workflow;
+    const kind = kindOf(type);
+    const glimpse = kind && { id, kind, title: String(Object(memo?.listing).title ?? "") };
+    if (!glimpse || !isWanted(glimpse)) continue;
+    const times = { startedAt: startTime.toISOString(), closedAt: closeTime?.toISOString() };
+    const summary = await readSummary(services, workflow).catch((error: unknown): RunSummary => ({
+      ...glimpse,
+      ...times,
+      status: "unreadable",
+      problem: problemOf(error),
+    }));
+    if (summary) yield summary;
   }
 }
 
-export async function summaryOf(services: Services, found: Located): Promise<RunSummary> {
+async function readSummary(
+  services: Services,
+  workflow: WorkflowExecutionInfo,
+): Promise<RunSummary | undefined> {
+  // The index lags a little behind, which shows only in what it takes for open.
+  // Nor does it say why a memo cannot be read, whereas `find` throws that.
+  const isIndexEnough = !isOpen(workflow) && isMemoWhole(workflow);
+  const found = isIndexEnough ? located(workflow) : await find(services, workflow.workflowId);
+  return found && summaryOf(services, found);
+}
+
+/** Throws what is wrong with more than the one id, such as a server that does not answer. */
+function problemOf(error: unknown): string {
+  const cause = explained(error);
+  if (cause instanceof LumenError && cause.code !== "SERVER_UNREACHABLE") return cause.message;
+  throw error;
+}
+
+export async function summaryOf(
+  services: Services,
+  found: Located,
+): Promise<RunSummary & { status: ReadStatus }> {
   const { id, kind, listing, startedAt, closedAt } = found;
   // A run at work does not publish each step, whereas a batch publishes each row.
   const isStale = found.isOpen && listing?.status === "running";
@@ -71,7 +104,7 @@ export async function summaryOf(services: Services, found: Located): Promise<Run
   };
 }
 
-async function statusOf(services: Services, found: Located): Promise<RunSummary["status"]> {
+async function statusOf(services: Services, found: Located): Promise<ReadStatus> {
   if (found.kind === "session") {
     const latest = await find(services, `${found.id}/${found.listing?.runs}`);
     return latest && (latest.isOpen || !found.isOpen) ? statusOf(services, latest) : "idle";

@@ -89,7 +89,7 @@ export function located(
   };
 }
 
-function kindOf(type: string): Kind | undefined {
+export function kindOf(type: string): Kind | undefined {
   if (type === CHILD_RUN_TYPE) return "run";
   return (Object.keys(WORKFLOW_TYPES) as Kind[]).find((kind) => WORKFLOW_TYPES[kind] === type);
 }

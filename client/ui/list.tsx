@@ -4,7 +4,7 @@ import { WORKFLOW_TYPES } from "../../workflows/contract/messages.js";
 import { dollars } from "../cli/terminal.js";
 import { moment, STATUSES } from "../report/format.js";
 import { Badge, IdLink } from "../report/views/parts.js";
-import { everyId, summaryOf, type RunSummary } from "../runs/list.js";
+import { summariesOf, type RunSummary } from "../runs/list.js";
 
 const MOST_LISTED = 100;
 
@@ -14,10 +14,11 @@ export type Filter = Partial<Record<"text" | "status" | "kind", string>>;
 export async function matching(services: Services, filter: Filter): Promise<RunSummary[]> {
   const { text = "", status, kind } = filter;
   const summaries: RunSummary[] = [];
-  for await (const found of everyId(services)) {
-    const words = `${found.id} ${found.listing?.title}`.toLowerCase();
-    if (!words.includes(text.trim().toLowerCase()) || (kind && found.kind !== kind)) continue;
-    const summary = await summaryOf(services, found);
+  const wanted = summariesOf(services, (found) => {
+    const words = `${found.id} ${found.title}`.toLowerCase();
+    return words.includes(text.trim().toLowerCase()) && (!kind || found.kind === kind);
+  });
+  for await (const summary of wanted) {
     if (!status || summary.status === status) summaries.push(summary);
     if (summaries.length >= MOST_LISTED) break;
   }
@@ -91,6 +92,7 @@ const Line: FC<{ run: RunSummary }> = ({ run }) => (
       <IdLink id={run.id}>{run.title || run.id}</IdLink>
       <br />
       <small>{run.kind === "run" ? run.id : `${run.id} · ${run.kind}`}</small>
+      {run.problem && <p class="muted">{run.problem}</p>}
     </td>
     <td>
       <Badge status={run.status} />

@@ -17,20 +17,23 @@ import { screenshotFile } from "../screenshot-file.js";
 import { dollars, oneLine, print, printJson, say, table } from "../terminal.js";
 
 const Filter = z.object({
-  status: option(z.enum(["running", "idle", ...Status.options]), { flag: "--status", help: "" }),
+  status: option(z.enum(["running", "idle", "unreadable", ...Status.options]), {
+    flag: "--status",
+    help: "",
+  }),
   limit: option(numeric(z.int().min(1)), { flag: "--limit", help: "" }),
 });
 
 export async function list({ flags }: Invocation): Promise<number> {
   const runs = await listRuns(await readSettings(), parseOptions(Filter, flags));
-  const rows = runs.map(({ id, status, steps, costUsd, startedAt, title }) => [
+  const rows = runs.map(({ id, status, steps, costUsd, startedAt, title, problem }) => [
     id,
     status,
     String(steps ?? ""),
     costUsd === undefined ? "" : dollars(costUsd),
     // Swedish writes local time in the order of ISO 8601.
     new Date(startedAt).toLocaleString("sv").slice(0, -":ss".length),
-    oneLine(title, 60),
+    problem ? oneLine(problem) : oneLine(title, 60),
   ]);
   if (flags.json) printJson(runs);
   else if (runs.length === 0) say("There are no runs to list.");
