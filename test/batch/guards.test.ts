@@ -68,13 +68,17 @@ test(
   "an approval lets its row's write through in the row's next browser",
   { tags: "extended" },
   async () => {
-    const { lumen, site, id, batch } = await startBatchScene({ items: ["a"] });
+    const { lumen, site, model, id, batch } = await startBatchScene({ items: ["a"] });
     expect((await lumen.run(batch("--approve", "/orders"))).code).toBe(3);
 
     expect((await lumen.run(["approve", `${id}/1`])).stderr).toContain("item=a");
 
     expect((await lumen.run(["resume", id])).code).toBe(0);
     expect(orders(site)).toEqual(["a"]);
+    expect(model.requests[1].latest).toContain("Unsaved input is gone");
+    const { stdout } = await lumen.run(["show", `${id}/1`]);
+    expect(stdout).toContain("Ordered a");
+    expect(stdout).not.toContain("recovered");
   },
 );
 

@@ -13,6 +13,7 @@ export async function begin(run: Run): Promise<void> {
     state.rut = NO_RUT;
     state.conversation.badReplies = 0;
     state.onFallback = false;
+    run.expectsNoBrowser = state.begun;
   }
   if (input.answered) applyLateAnswer(run, input.answered.pause, input.answered.answer);
   if (state.begun) return;

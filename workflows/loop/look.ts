@@ -74,7 +74,7 @@ async function rebuild(run: Run, losses: number): Promise<void> {
 function reportLoss(run: Run, reason: string): void {
   // Entering again what was lost passes through screens seen before, and yet is progress.
   run.state.seat.observation = undefined;
-  run.emit({ type: "recovered", lost: "browser", message: reason });
+  if (!run.expectsNoBrowser) run.emit({ type: "recovered", lost: "browser", message: reason });
   run.tell(
     "The browser was lost and has been restored from a checkpoint. Unsaved input is gone, but what a site already received stands: check before you repeat anything.",
     ...run.state.seat.unsaved
@@ -94,6 +94,7 @@ function report(run: Run, screen: Screen): Screen {
   run.emit({ type: "screenshot", observation, downloads });
   for (const reason of blocked) run.emit({ type: "action_blocked", reason });
   run.tell(...blocked);
+  run.expectsNoBrowser = false;
   seat.observation = observation;
   seat.stopped ??= stopped;
   return screen;

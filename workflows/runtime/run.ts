@@ -26,6 +26,8 @@ export class Run {
   resumptions = 0;
   /** The search for a shared worker, while one is under way. */
   claim: Promise<string> | undefined;
+  /** The run before closed the browser as it ended, so its absence is no crash. */
+  expectsNoBrowser = false;
   private standing: Standing = { status: "running" };
 
   constructor(readonly input: RunInput) {
