@@ -2,7 +2,7 @@ import { continueAsNew } from "@temporalio/workflow";
 import type { Ending, RunInput, RunRecord } from "./contract/run.js";
 import { act } from "./loop/act.js";
 import { begin } from "./loop/begin.js";
-import { checkpointIfDue, checkpointLastStep } from "./loop/checkpoint.js";
+import { checkpointAfterTimeout, checkpointIfDue, checkpointLastStep } from "./loop/checkpoint.js";
 import { decide } from "./loop/decide.js";
 import { endingOf, finish } from "./loop/finish.js";
 import { look } from "./loop/look.js";
@@ -18,6 +18,7 @@ import { Run } from "./runtime/run.js";
 export async function lumenRun(input: RunInput): Promise<RunRecord> {
   const run = new Run(input);
   const ending = await withinTimeout(run, () => work(run)).catch(endingOf);
+  if (ending?.error?.code === "TIMEOUT") await checkpointAfterTimeout(run);
   if (ending) return finish(run, ending);
   return continueAsNew<typeof lumenRun>(run.continuation());
 }

@@ -3,7 +3,18 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { Agent } from "../../client/index.js";
 import { startScene } from "../support/lumen.js";
-import { BLUE, clickOn, counted, counter, interrupting, playing } from "../support/pages.js";
+import {
+  BLUE,
+  clickOn,
+  counted,
+  counter,
+  interrupting,
+  isAboutToOrder,
+  orders,
+  playing,
+  shop,
+  shopper,
+} from "../support/pages.js";
 import { complete, delegate, tool, type, verdict, wait } from "../support/stand-in/index.js";
 
 const ASKS_BEFORE_CLICKS = `export const hooks = {
@@ -121,3 +132,23 @@ test("the time limit cuts an action short", async () => {
   });
   expect(lumen.chromes()).toEqual([]);
 });
+
+test(
+  "a run whose time ends just after it has sent a form is carried on from the receipt",
+  { tags: "extended" },
+  async () => {
+    const brain = async (view) =>
+      (await isAboutToOrder(view)) ? [await shopper(view), wait(300)] : shopper(view);
+    const { lumen, site, id, task } = await startScene({ routes: shop(), brain });
+    const command = lumen.start(task("--json"));
+    await expect.poll(() => site.ledger.map(({ path }) => path)).toContain("/receipt");
+    await lumen.run(["resume", id, "--timeout", "1s"]);
+    expect((await command.done).json).toMatchObject({ error: { code: "TIMEOUT" }, steps: 3 });
+
+    const { json } = await lumen.run(["resume", id, "--timeout", "5m", "--json"]);
+
+    expect(json).toMatchObject({ status: "success", steps: 4 });
+    expect(json.history.at(-1).url).toBe(`${site.url}/receipt`);
+    expect(orders(site)).toEqual(["lamp"]);
+  },
+);

@@ -2,7 +2,7 @@ import type { OpenRequest, Screen } from "../contract/browser.js";
 import { Failure } from "../contract/failures.js";
 import { retreatOf } from "../rules/checkpoints.js";
 import { shouldWatch } from "../rules/stuck.js";
-import { call } from "../runtime/call.js";
+import { call, callOnce } from "../runtime/call.js";
 import { failure } from "../runtime/ended.js";
 import { failedWith, isActivityFault, reasonOf } from "../runtime/failures.js";
 import type { Run } from "../runtime/run.js";
@@ -30,6 +30,15 @@ export async function look(run: Run): Promise<Screen> {
 /** One more screenshot within a step. */
 export async function capture(run: Run): Promise<Screen> {
   return report(run, await takeScreenshot(run, false));
+}
+
+/** Like `capture`, but it throws what that would recover from. */
+export async function captureOnce(run: Run): Promise<Screen> {
+  const previous = run.state.seat.observation;
+  return report(
+    run,
+    await callOnce(run, "screenshot", { ...run.inBrowser, previous, watch: false }),
+  );
 }
 
 /** Keeps the browser if it is alive, and otherwise builds one from the checkpoint. */

@@ -14,10 +14,13 @@ export async function perform(run: Run, screen: Screen, call: ActionCall): Promi
   const { action } = call;
   const request = { ...run.inBrowser, action, observation: screen.observation, grant: seat.grant };
 
-  const outcome = await send(run, request);
-  if (outcome.type === "failed" || SENDS_NO_INPUT.includes(call.type)) return { outcome };
+  if (SENDS_NO_INPUT.includes(call.type)) return { outcome: await send(run, request) };
 
-  seat.unsaved = [...seat.unsaved, action].slice(-UNSAVED_KEPT);
+  // Noted beforehand, since the run's time may end while the action is on its way.
+  const { unsaved } = seat;
+  seat.unsaved = [...unsaved, action].slice(-UNSAVED_KEPT);
+  const outcome = await send(run, request);
+  if (outcome.type === "failed") seat.unsaved = unsaved;
   return { outcome, ...(outcome.type === "performed" && (await verify(run, request))) };
 }
 
