@@ -1,19 +1,13 @@
-import { DefaultLogger, Runtime, Worker } from "@temporalio/worker";
+import { Worker } from "@temporalio/worker";
 import { expect, test } from "vitest";
-import { WORKFLOW_BUNDLE } from "../../worker/package.js";
 import {
   DEFAULT_TASK_QUEUE,
   isPrivateQueue,
   privateQueueOf,
 } from "../../workflows/contract/queues.js";
 import { POLICIES } from "../../workflows/runtime/policies.js";
+import { REPLAYER } from "../support/replayer.js";
 import { pathsIn, readHistories } from "./histories.js";
-
-const options = { workflowBundle: { codePath: WORKFLOW_BUNDLE } };
-Runtime.install({
-  logger: new DefaultLogger("ERROR", () => {}),
-  telemetryOptions: { logging: { filter: "ERROR", forward: {} } },
-});
 
 test.each([
   ["a private queue", privateQueueOf("replay")],
@@ -23,7 +17,7 @@ test.each([
     ({ taskQueue }) => isPrivateQueue(taskQueue) === isPrivateQueue(replayName),
   );
   const outcomes = [];
-  for await (const { error } of Worker.runReplayHistories({ ...options, replayName }, histories))
+  for await (const { error } of Worker.runReplayHistories({ ...REPLAYER, replayName }, histories))
     outcomes.push(error?.message ?? "replayed");
 
   expect(histories).not.toEqual([]);
@@ -64,6 +58,6 @@ test("a history that the workflows would not have made does not replay", async (
   ).activityTaskScheduledEventAttributes.activityType.name = "other";
 
   await expect(
-    Worker.runReplayHistory({ ...options, replayName: taskQueue }, history, workflowId),
+    Worker.runReplayHistory({ ...REPLAYER, replayName: taskQueue }, history, workflowId),
   ).rejects.toThrow(/nondeterminism/i);
 });

@@ -1,11 +1,11 @@
 import { Worker } from "@temporalio/worker";
 import { expect, test } from "vitest";
-import { WORKFLOW_BUNDLE } from "../../worker/package.js";
 import { wantsTraces } from "../../worker/telemetry/switch.js";
 import { privateQueueOf } from "../../workflows/contract/queues.js";
 import { historiesOf } from "../support/history.js";
 import { startScene, uniqueId } from "../support/lumen.js";
 import { playing } from "../support/pages.js";
+import { REPLAYER } from "../support/replayer.js";
 import { startSite } from "../support/site.js";
 import { complete, delegate, tool } from "../support/stand-in/index.js";
 
@@ -60,11 +60,7 @@ test("a run is one trace across its processes and delegates, though one had tele
   expect(JSON.stringify(spans)).not.toMatch(/Do the job|Teal|Which/);
 
   const [history] = await historiesOf((await lumen.services()).client, id);
-  const replayer = {
-    workflowBundle: { codePath: WORKFLOW_BUNDLE },
-    replayName: privateQueueOf(id),
-  };
-  await Worker.runReplayHistory(replayer, history, id);
+  await Worker.runReplayHistory({ ...REPLAYER, replayName: privateQueueOf(id) }, history, id);
 });
 
 test(
