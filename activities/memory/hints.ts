@@ -3,6 +3,7 @@ import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
 import { invalidOptions } from "../../workflows/contract/error.js";
+import { decodeText } from "../decode-text.js";
 import { messageOf, unlessMissing } from "../errors.js";
 
 const MOST_LEARNED = 200;
@@ -10,7 +11,7 @@ const LOCK_POLL_MS = 10;
 
 export const Hint = z.strictObject({
   /** The task, or the words of it that matter. */
-  task: z.string(),
+  task: z.string().regex(/[\p{L}\p{N}]/u, "it has no word that a task could share"),
   /** Where the task starts. Without it the hint is for any site. */
   host: z.string().optional(),
   steps: z.array(z.string()).min(1),
@@ -24,8 +25,9 @@ const HintsFile = z.strictObject({ version: z.literal(1), hints: z.array(Hint) }
 /** A missing or blank file has none. Any other fault is a `LumenError` that names its place. */
 export async function readHints(path: string): Promise<Hint[]> {
   try {
-    const text = (await unlessMissing(readFile(path, "utf8")))?.trim();
-    return text ? HintsFile.parse(await parseJson(text)).hints : [];
+    const bytes = await unlessMissing(readFile(path));
+    const text = bytes && decodeText(bytes);
+    return text?.trim() ? HintsFile.parse(await parseJson(text)).hints : [];
   } catch (error) {
     throw invalidOptions(
       `Cannot use the hints file ${path} (${faultIn(error)}): mend or remove it.`,
@@ -33,14 +35,18 @@ export async function readHints(path: string): Promise<Hint[]> {
   }
 }
 
-/** Node's own parser often names no place, and YAML's, of which JSON is a subset, always does. */
+/** Node's own parser names an offset for some faults, and YAML's, of which JSON is a subset, for the others. */
 async function parseJson(text: string): Promise<unknown> {
   try {
     return JSON.parse(text);
   } catch (error) {
     const { parseDocument } = await import("yaml");
-    const place = parseDocument(text, { schema: "json" }).errors[0]?.linePos?.[0];
-    throw place ? new Error(`not JSON at line ${place.line}, column ${place.col}`) : error;
+    const offset =
+      /at position (\d+)/.exec(messageOf(error))?.[1] ??
+      parseDocument(text, { schema: "json" }).errors[0]?.pos[0];
+    if (offset === undefined) throw error;
+    const lines = text.slice(0, Number(offset)).split(/\r\n?|\n/);
+    throw new Error(`not JSON at line ${lines.length}, column ${(lines.at(-1) ?? "").length + 1}`);
   }
 }
 

@@ -1,7 +1,7 @@
 import { LumenError } from "../../workflows/contract/error.js";
 import type { Dependencies, RunContext } from "../dependencies.js";
 import { readHints, type Hint } from "./hints.js";
-import { hostOf } from "./site-tips.js";
+import { hostOf, isOnSite } from "./site-tips.js";
 
 /** The share of a hint's words that a task must have. */
 const LEAST_LIKENESS = 0.6;
@@ -10,7 +10,12 @@ const FILLERS = new Set(
 );
 
 export function wordsIn(text: string): string[] {
-  return text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
+  return (
+    text
+      .normalize("NFC")
+      .toLowerCase()
+      .match(/[\p{L}\p{N}]+/gu) ?? []
+  );
 }
 
 export function keywordsIn(text: string): string[] {
@@ -21,7 +26,7 @@ export function keywordsIn(text: string): string[] {
 export function bestHint(hints: Hint[], task: string, host: string): Hint | undefined {
   const words = new Set(keywordsIn(task));
   const scored = hints
-    .filter((hint) => !hint.host || `.${host}`.endsWith(`.${hint.host.toLowerCase()}`))
+    .filter((hint) => !hint.host || isOnSite(host, hint.host))
     .map((hint) => {
       const own = keywordsIn(hint.task);
       const shared = own.filter((word) => words.has(word)).length;

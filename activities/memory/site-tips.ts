@@ -39,15 +39,16 @@ export function hostOf(url: string): string {
   return URL.canParse(url) ? new URL(url).hostname.replace(/\.$/, "") : "";
 }
 
-/** A domain covers its subdomains, with `*.` before it or without. The task's own tips come first. */
+/** A site covers its subdomains. People write it as a host, with `*.` before it, or as a URL. */
+export function isOnSite(host: string, site: string): boolean {
+  const bare = site.trim().replace(/^\w+:\/\/|^\*\.|(:\d+)?(\/.*)?$/g, "");
+  const name = domainToASCII(bare).replace(/\.$/, "");
+  return site === "*" || (name !== "" && `.${host}`.endsWith(`.${name}`));
+}
+
+/** The task's own tips come first. */
 export function tipsFor(url: string, own: SiteTips): string[] {
   const host = hostOf(url);
-  const covering = [...own, ...BUILT_IN].filter(({ domain }) => {
-    const name = domainToASCII(domain.replace(/^\w+:\/\/|^\*\.|(:\d+)?(\/.*)?$/g, "")).replace(
-      /\.$/,
-      "",
-    );
-    return domain === "*" || (name !== "" && `.${host}`.endsWith(`.${name}`));
-  });
+  const covering = [...own, ...BUILT_IN].filter(({ domain }) => isOnSite(host, domain));
   return [...new Set(covering.flatMap(({ rules }) => rules))];
 }

@@ -1,8 +1,7 @@
-import { isUtf8 } from "node:buffer";
 import { readFile } from "node:fs/promises";
-import iconv from "iconv-lite";
 import type { Node } from "yaml";
 import type { z } from "zod";
+import { decodeText } from "../../activities/decode-text.js";
 import { hasCode, messageOf } from "../../activities/errors.js";
 import { invalidOptions } from "../../workflows/contract/error.js";
 import { plainly } from "./parse.js";
@@ -14,13 +13,6 @@ export async function readUserFile(path: string): Promise<Buffer> {
     if (hasCode(error, "ENOENT")) throw invalidOptions(`There is no file ${path}: check the path.`);
     throw invalidOptions(`Cannot read ${path} (${messageOf(error)}): name a readable file.`);
   }
-}
-
-/** UTF-8, UTF-16 with its mark, or else what Windows calls ANSI. */
-export function decodeText(bytes: Buffer): string {
-  if (bytes[0] === 0xff && bytes[1] === 0xfe) return new TextDecoder("utf-16le").decode(bytes);
-  if (bytes[0] === 0xfe && bytes[1] === 0xff) return new TextDecoder("utf-16be").decode(bytes);
-  return isUtf8(bytes) ? new TextDecoder().decode(bytes) : iconv.decode(bytes, "windows-1252");
 }
 
 /** Reads YAML, and so JSON too. */

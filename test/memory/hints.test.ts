@@ -1,5 +1,6 @@
 import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import iconv from "iconv-lite";
 import { expect, test } from "vitest";
 import { addHint, readHints } from "../../activities/memory/hints.js";
 import { bestHint } from "../../activities/memory/recall.js";
@@ -64,6 +65,29 @@ test("the best hint is for the host, and shares the most of the task's words", (
   expect(best("Book a monthly ticket", "books.test")).toBeUndefined();
 });
 
+test.each([
+  ["a URL for its host", { host: "https://Books.test/reports" }, "books.test"],
+  ["spaces around its host", { host: " books.test " }, "books.test"],
+  ["accents in its host", { host: "bücher.test" }, "xn--bcher-kva.test"],
+  ["an IPv6 host", { host: "[::1]" }, "[::1]"],
+  ["accents as separate characters", { task: "résumé".normalize("NFD") }, "books.test"],
+])("a hint with %s is found", (_, written, host) => {
+  const hint = { task: "résumé", steps: ["a"], ...written };
+  expect(bestHint([hint], "Send the résumé", host)).toBe(hint);
+});
+
+test.each(["utf-8", "utf-16", "windows-1252"])(
+  "a person's hint in %s keeps its accents when Lumen adds one",
+  async (encoding) => {
+    const path = await newPath();
+    const own = { task: "café", steps: ["Open “Reports”"] };
+    const text = JSON.stringify({ version: 1, hints: [own] });
+    await writeFile(path, iconv.encode(text, encoding, { addBOM: true }));
+    await addHint(path, { task: "other", steps: ["a"], learned: true }, attempt().signal);
+    expect((await readHints(path))[0]).toEqual(own);
+  },
+);
+
 test("writers at once lose nothing, a person's own hints included", async () => {
   const path = await newPath();
   const own = { task: "task 0", steps: ["Mine"] };
@@ -84,6 +108,8 @@ test("a missing file has no hints", async () => {
 test.each([
   ['{\n"version": 1,\n"hints": [oops]}', /line 3, column 11/],
   ['{"version": 1, "hints": [{"task": "a", "steps": [1]}]}', /hints\[0\]\.steps\[0\]/],
+  ['\n\n{"version": 1,\r\n"hints": [],}', /line 4, column 13/],
+  ['{"version": 1, "hints": [{"task": " ", "steps": ["a"]}]}', /hints\[0\]\.task: it has no word/],
   ['{"version": 2, "hints": []}', /version/],
 ])("the malformed file %j is refused with the place of the fault", async (text, place) => {
   const path = await newPath();

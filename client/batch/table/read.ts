@@ -1,6 +1,7 @@
 import { extname } from "node:path";
+import { decodeText } from "../../../activities/decode-text.js";
 import { invalidOptions } from "../../../workflows/contract/error.js";
-import { decodeText, readUserFile } from "../../options/documents.js";
+import { readUserFile } from "../../options/documents.js";
 import { readDelimited } from "./delimited.js";
 import type { Grid } from "./grid.js";
 import { gridOfObjects, readJson } from "./objects.js";
