@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Sharp } from "sharp";
 import type { Size } from "../../workflows/contract/task.js";
+import { loadSharp } from "../images.js";
 import { ANSWER_MS, CdpError, CdpTimeout } from "./cdp.js";
 import { hashTiles, type Tiles } from "./changes.js";
 import { cancelOrphanedDialog } from "./page/dialogs.js";
@@ -27,7 +28,7 @@ interface Shot {
 }
 
 export async function imageOf(png: Buffer): Promise<Sharp> {
-  return (await import("sharp")).default(png);
+  return (await loadSharp())(png);
 }
 
 /** Takes pictures of the active tab, one image pixel for each viewport pixel. */
@@ -114,7 +115,7 @@ export class Camera {
   }
 
   private async shoot(): Promise<Shot> {
-    const [png] = await Promise.all([this.capture(), import("sharp")]);
+    const [png] = await Promise.all([this.capture(), loadSharp()]);
     const at = performance.now();
     const tab = await this.tabs.current();
     const picture = png ? await this.develop(png) : (this.last.get(tab) ?? (await this.blank()));
@@ -138,7 +139,7 @@ export class Camera {
   }
 
   private async blank(): Promise<Picture> {
-    const { default: sharp } = await import("sharp");
+    const sharp = await loadSharp();
     const create = { ...this.viewport, channels: 3, background: "white" } as const;
     return this.develop(await sharp({ create }).png().toBuffer());
   }

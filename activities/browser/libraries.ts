@@ -1,4 +1,6 @@
+import { loadSharp } from "../images.js";
+
 /** Loads what the first screenshot needs, for callers that have time to spare before it. */
 export async function loadBrowserLibraries(): Promise<void> {
-  await Promise.all([import("chrome-remote-interface"), import("sharp")]);
+  await Promise.all([import("chrome-remote-interface"), loadSharp()]);
 }

@@ -3,13 +3,14 @@ import type { Point } from "../../workflows/contract/action.js";
 import type { BlobKey } from "../../workflows/contract/blob.js";
 import type { Observation } from "../../workflows/contract/browser.js";
 import type { Size } from "../../workflows/contract/task.js";
+import { loadSharp } from "../images.js";
 import type { Store } from "../store/store.js";
 import type { Connection } from "./connection.js";
 import type { Image } from "./provider.js";
 import { fit } from "./sight.js";
 
 /** Only what requests still show is wanted again: a few images for each run. */
-const CACHED_BYTES = 12 * 2 ** 20;
+const CACHED_BYTES = 8 * 2 ** 20;
 const CROSSHAIR = { gap: 4, reach: 11 };
 
 interface Rendering {
@@ -64,7 +65,7 @@ export class Screenshots {
 }
 
 async function render(stored: Buffer, { size, pointer, mediaType }: Rendering): Promise<Buffer> {
-  const { default: sharp } = await import("sharp");
+  const sharp = await loadSharp();
   const source = sharp(stored).removeAlpha().toColourspace("srgb");
   if (size) source.resize({ ...size, fit: "inside" });
   const { data, info } = await source.raw().toBuffer({ resolveWithObject: true });

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { loadSharp } from "../../images.js";
 import type { Point } from "../../../workflows/contract/action.js";
 
 /** `right` and `bottom` are the first column and row outside it. */
@@ -16,7 +17,7 @@ export interface Bitmap {
 export const NOISE = 10;
 
 export async function decodeBitmap(image: Buffer): Promise<Bitmap> {
-  const { default: sharp } = await import("sharp");
+  const sharp = await loadSharp();
   const decoded = sharp(image).removeAlpha().toColourspace("srgb").raw();
   const { data, info } = await decoded.toBuffer({ resolveWithObject: true });
   return { width: info.width, height: info.height, rgb: data };
