@@ -12,6 +12,7 @@ import { signalAll } from "../support/command.js";
 const SETTINGS = BrowserSettings.parse({});
 /** Far more than a row or the mix takes. */
 const LIFETIME_MS = 300_000;
+const MOST_CAPTURES = 20;
 
 /** The baseline: Lumen's Chrome and flags over bare CDP. It waits for nothing but a page's load. */
 export async function openBareChrome(rig, url) {
@@ -41,10 +42,21 @@ export async function openBareChrome(rig, url) {
     const loads = move.name === "navigate" || move.loads;
     const loaded = loads && Promise.race([cdp.Page.loadEventFired(), exited]);
     await Promise.all([loaded, ...send(cdp, move)]);
-    await cdp.Page.captureScreenshot({ format: "png", optimizeForSpeed: true });
+    await capture(cdp);
   }
   await step({ name: "navigate", input: { url } });
   return { step, close };
+}
+
+/** On a busy machine, a page that has loaded may have nothing to show yet. */
+async function capture({ Page }) {
+  for (let tries = 1; ; tries++) {
+    try {
+      return await Page.captureScreenshot({ format: "png", optimizeForSpeed: true });
+    } catch (error) {
+      if (!(error instanceof CDP.ProtocolError) || tries === MOST_CAPTURES) throw error;
+    }
+  }
 }
 
 async function portOf(chrome) {

@@ -13,7 +13,7 @@ const [FROM, TO] = [20, 80];
 const GOAL = { atMost: 1.1 };
 
 export async function measure(rig, { steps = 2000 }) {
-  if (steps < 300) throw new Error("Give --steps 300 or more, to get well past a summary.");
+  if (steps < 600) throw new Error("Give --steps 600 or more, for three cycles between summaries.");
   const mix = rig.keep(await serveMix(steps));
   const moves = mix.movesOf(JOB);
   const memory = [];
@@ -34,7 +34,7 @@ export async function measure(rig, { steps = 2000 }) {
       [summary + FROM, summary + TO],
     ],
     [
-      [0, cycle],
+      [cycle, 2 * cycle],
       [times.length - cycle, times.length],
     ],
   ];
