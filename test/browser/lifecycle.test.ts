@@ -96,9 +96,17 @@ test("ends a Chrome whose launch was never recorded", async () => {
   await expect.poll(() => running(driver)).toBe(false);
 });
 
+async function chromeWithoutSandbox() {
+  const path = join(await scratch(), "chrome");
+  const log = "[FATAL:zygote_host_impl_linux.cc] No usable sandbox!\\n#0 0x55d0\\n#1 0x55d1\\n";
+  await writeFile(path, `#!/bin/sh\nprintf '${log}' >&2\n`, { mode: 0o700 });
+  return path;
+}
+
 test.for([
   ["is missing", () => Promise.reject(new Error("Chrome is not installed")), /not installed/],
   ["ends at once", async () => "/usr/bin/false", /ended at once/],
+  ["has no sandbox", chromeWithoutSandbox, /sandbox cannot start.*user namespaces/],
   ["cannot be run", async () => "/no/such/chrome", /ENOENT/],
 ])("says so when Chrome %s", async ([, findChrome, message]) => {
   const driver = await ownDriver();

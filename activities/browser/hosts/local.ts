@@ -125,13 +125,17 @@ async function endpointOf(
     const [port, path] = (await unlessMissing(readFile(file, "utf8")))?.split("\n") ?? [];
     if (path) return `ws://127.0.0.1:${port}${path}`;
     if (chrome.exitCode !== null || chrome.signalCode !== null) {
-      throw new Error(`Chrome ended at once: ${await lastWords(folder)}`);
+      throw new Error(`Chrome ended at once: ${causeIn(await readFile(logIn(folder), "utf8"))}`);
     }
   }
   throw new Error(`Chrome did not start in ${LAUNCH_MS / 1000} s`);
 }
 
-async function lastWords(folder: string): Promise<string> {
-  const lines = (await readFile(logIn(folder), "utf8")).trim().split("\n").slice(-2);
+function causeIn(log: string): string {
+  // Chrome's own advice is `--no-sandbox`, which Lumen does not offer.
+  if (log.includes("No usable sandbox")) {
+    return "its sandbox cannot start. Allow this user to make user namespaces, which AppArmor or a container may forbid, or install a Chrome with a sandbox helper, such as Debian's chromium-sandbox.";
+  }
+  const lines = log.trim().split("\n").slice(-2);
   return lines.map((line) => line.replace(/^\[.*?\] /, "")).join(" ") || "it gave no reason";
 }
