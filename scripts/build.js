@@ -32,9 +32,8 @@ writeFileSync(BUILD_STAMP, digest);
  */
 function withoutStackTraces(bundle) {
   const at = bundle.lastIndexOf("base64,") + "base64,".length;
-  const script = bundle
-    .slice(0, at)
-    .replace(/^var __TEMPORAL__;$/m, "$& delete Error.stackTraceLimit;");
+  // The first line is the SDK's own header.
+  const script = bundle.slice(0, at).replace("\n", "\ndelete Error.stackTraceLimit;\n");
   const emptyMap = { version: 3, sources: [], names: [], mappings: "" };
   return script + Buffer.from(JSON.stringify(emptyMap)).toString("base64");
 }

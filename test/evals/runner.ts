@@ -34,7 +34,7 @@ export async function evaluate(name, open, flags, say) {
     suite.tasks.map((task) => ({ task, trial: at + 1, name: `${task.id}.${at + 1}` })),
   ).flat();
   say(
-    `${suite.tasks.length} tasks, ${trials} trials of each. If it stops, add --id ${id} to go on.`,
+    `Tasks: ${suite.tasks.length}. Trials of each: ${trials}. If it stops, add --id ${id} to go on.`,
   );
   const batch = await Agent.batch({
     ...agent,
