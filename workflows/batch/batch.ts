@@ -34,9 +34,12 @@ export class Batch {
   resumptions = 0;
   started = 0;
   private changes = 0;
+  /** Not raised with the concurrency, since only a new execution has the time to replay more. */
+  private readonly rowsBeforeDraining: number;
 
   constructor({ amendment, ...state }: BatchInput) {
     this.state = state;
+    this.rowsBeforeDraining = WINDOWS_AN_EXECUTION * state.terms.concurrency;
     for (const attempt of state.running) {
       const lost = "Its batch was terminated in Temporal.";
       this.hear({ type: "attempted", attempted: { ...attempt, lost } });
@@ -77,7 +80,7 @@ export class Batch {
   }
 
   private get isDraining(): boolean {
-    const hasHadItsTurns = this.started >= WINDOWS_AN_EXECUTION * this.state.terms.concurrency;
+    const hasHadItsTurns = this.started >= this.rowsBeforeDraining;
     return (
       isHistoryFull() && (hasHadItsTurns || workflowInfo().historySize > LARGEST_HISTORY_BYTES)
     );
