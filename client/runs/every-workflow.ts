@@ -1,42 +1,19 @@
-import { Client, type WorkflowExecutionInfo } from "@temporalio/client";
-import { ApplicationFailure, defaultPayloadConverter, type PayloadCodec } from "@temporalio/common";
+import type { WorkflowExecutionInfo } from "@temporalio/client";
 import type { Services } from "../../worker/services.js";
 import { WORKFLOW_TYPES } from "../../workflows/contract/messages.js";
+import { leniently } from "./lenient.js";
 
 const TYPES = Object.values(WORKFLOW_TYPES)
   .map((type) => `'${type}'`)
   .join(", ");
 const QUERY = `WorkflowType IN (${TYPES}) AND ExecutionStatus != 'ContinuedAsNew'`;
 
-/**
- * Runs, sessions and batches, but not their children: the open ones first, then the latest.
- * A field of a memo that cannot be decrypted is undefined.
- */
+/** Runs, sessions and batches, but not their children: the open ones first, then the latest. */
 export async function* everyWorkflow(services: Services): AsyncGenerator<WorkflowExecutionInfo> {
-  // The SDK gives up on the whole list at the first memo that it cannot decode.
-  const client = new Client({
-    connection: services.client.connection,
-    namespace: services.server.namespace,
-    dataConverter: { payloadCodecs: [lenient(services.codec)] },
-  });
+  const { client } = leniently(services);
   const seen = new Set<string>();
   for await (const workflow of client.workflow.list({ query: QUERY })) {
     if (!seen.has(workflow.workflowId)) yield workflow;
     seen.add(workflow.workflowId);
   }
-}
-
-export function isMemoWhole({ memo = {} }: WorkflowExecutionInfo): boolean {
-  return !Object.values(memo).includes(undefined);
-}
-
-function lenient(codec: PayloadCodec): PayloadCodec {
-  return {
-    encode: (payloads) => codec.encode(payloads),
-    decode: (payloads) =>
-      codec.decode(payloads).catch((error: unknown) => {
-        if (!(error instanceof ApplicationFailure)) throw error;
-        return payloads.map(() => defaultPayloadConverter.toPayload(undefined));
-      }),
-  };
 }

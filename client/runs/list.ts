@@ -6,8 +6,9 @@ import { LumenError } from "../../workflows/contract/error.js";
 import type { Listing } from "../../workflows/contract/listing.js";
 import type { Kind } from "../../workflows/contract/messages.js";
 import { explained } from "../errors.js";
-import { everyWorkflow, isMemoWhole } from "./every-workflow.js";
+import { everyWorkflow } from "./every-workflow.js";
 import { pauseOf } from "./inspect.js";
+import { isMemoWhole } from "./lenient.js";
 import { find, hasServer, kindOf, located, type Located } from "./locate.js";
 
 export interface RunSummary extends Pick<Listing, "title" | "steps" | "costUsd"> {

@@ -7,6 +7,7 @@ import type { Settings } from "../../worker/settings.js";
 import type { Tenant } from "../../workflows/contract/browser.js";
 import { Id } from "../../workflows/contract/id.js";
 import { rootOf } from "../../workflows/contract/queues.js";
+import { leniently } from "../runs/lenient.js";
 import { find, hasServer } from "../runs/locate.js";
 
 const CLOSE_DEADLINE_MS = 30_000;
@@ -30,7 +31,8 @@ export async function prune(settings: Settings, pruning: Pruning): Promise<Prune
     const cutoff = Date.now() - pruning.olderThanMs;
     return { deleted: [], unknown: await untouchedSince(cutoff, placesOf(settings)) };
   }
-  return withServices(settings, (services) => pruneWith(services, pruning));
+  // When an id closed is no secret, so one whose key is lost can still be pruned.
+  return withServices(settings, (services) => pruneWith(leniently(services), pruning));
 }
 
 async function pruneWith(services: Services, pruning: Pruning): Promise<Pruned> {
