@@ -124,6 +124,26 @@ test(
   },
 );
 
+test(
+  "a run whose money ends as its delegate sends a form is carried on from the receipt",
+  { tags: "extended" },
+  async () => {
+    const brain = async (view) => {
+      if (model.requests.length === 1) return delegate("Order it.");
+      const outputTokens = (await isAboutToOrder(view)) ? 200_000 : 1;
+      return { moves: await shopper(view), usage: { outputTokens } };
+    };
+    const { lumen, site, model, id, task } = await startScene({ routes: shop(), brain });
+    const first = await lumen.run(task("--max-cost", 1, "--json"));
+    expect(first.json).toMatchObject({ status: "budget", error: { code: "MAX_COST" } });
+
+    const { json } = await lumen.run(["resume", id, "--max-cost", 10, "--json"]);
+
+    expect(json).toMatchObject({ status: "success", steps: first.json.steps + 1 });
+    expect(orders(site)).toEqual(["lamp"]);
+  },
+);
+
 test("the time limit cuts an action short", async () => {
   const { lumen, options } = await startScene({ brain: () => wait(300) });
   expect(await Agent.run({ ...options, timeout: "3s" })).toMatchObject({

@@ -27,7 +27,8 @@ export async function delegate(run: Run, call: ActionCall, index: number): Promi
   run.clock.add(tally.activeMs - run.state.tally.activeMs);
   const rut = afterDelegate(run.state.rut, state.rut, tally.steps - run.state.tally.steps);
   Object.assign(run.state, { seat, tally, journal, onFallback, approvedAction, rut });
-  if (ending.status === "paused" || ending.status === "budget") throw new RunEnded(ending);
+  // The other limits are this run's too, and it meets them before its next step.
+  if (ending.status === "paused" || ending.error?.code === "TIMEOUT") throw new RunEnded(ending);
   if (ending.status === "success") return { ...performed(), quote: ending.claim };
   const why = ending.error?.message ?? "";
   return { ...failed(`The delegate ended as ${ending.status}. ${why}`), quote: ending.claim };
