@@ -1,4 +1,3 @@
-import { LRUCache } from "lru-cache";
 import type { Point } from "../../workflows/contract/action.js";
 import type { BlobKey } from "../../workflows/contract/blob.js";
 import type { Observation } from "../../workflows/contract/browser.js";
@@ -9,8 +8,6 @@ import type { Connection } from "./connection.js";
 import type { Image } from "./provider.js";
 import { fit } from "./sight.js";
 
-/** Only what requests still show is wanted again: a few images for each run. */
-const CACHED_BYTES = 8 * 2 ** 20;
 const CROSSHAIR = { gap: 4, reach: 11 };
 
 interface Rendering {
@@ -24,14 +21,17 @@ export function sizeSent(viewport: Size, { run, sight }: Connection): Size {
   return run.settings.autoAlignViewport ? fit(viewport, sight) : viewport;
 }
 
+/** The images of one request, each under a name that says how it was made. */
+export type Album = Map<string, Image>;
+
 /** Images as they go on the wire. Each is made once, and the same again after a crash. */
 export class Screenshots {
-  private readonly made = new LRUCache<string, Image>({
-    maxSize: CACHED_BYTES,
-    sizeCalculation: (image) => image.base64.length + 1,
-  });
+  readonly made: Album = new Map();
 
-  constructor(private readonly store: Store) {}
+  constructor(
+    private readonly store: Store,
+    private readonly earlier?: Album,
+  ) {}
 
   of(observation: Observation, connection: Connection): Promise<Image> {
     const { image, viewport, pointer, mediaType } = observation;
@@ -52,15 +52,17 @@ export class Screenshots {
 
   private async make(key: BlobKey, storedType: string, rendering: Rendering): Promise<Image> {
     const name = `${key} ${JSON.stringify(rendering)}`;
-    const cached = this.made.get(name);
-    if (cached) return cached;
+    const image = this.earlier?.get(name) ?? (await this.develop(key, storedType, rendering));
+    this.made.set(name, image);
+    return image;
+  }
+
+  private async develop(key: BlobKey, storedType: string, rendering: Rendering): Promise<Image> {
     const { size, pointer, mediaType } = rendering;
     const stored = await this.store.get(key);
     const bytes =
       size || pointer || mediaType !== storedType ? await render(stored, rendering) : stored;
-    const image = { mediaType, base64: bytes.toString("base64") };
-    this.made.set(name, image);
-    return image;
+    return { mediaType, base64: bytes.toString("base64") };
   }
 }
 

@@ -9,7 +9,7 @@ import { unwrap, wrap } from "./envelope.js";
 import { Keyring } from "./keyring.js";
 
 /** Bytes are wanted again within a step of being written, and then no more. */
-const CACHED_BYTES = 2 * 2 ** 20;
+const CACHED_BYTES = 4 * 2 ** 20;
 /** Parsed turns are wanted at every step, until a summary replaces them. */
 const CACHED_PARSES = { max: 4096, maxSize: 8 * 2 ** 20 };
 
