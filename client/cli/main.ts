@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8";
 import { CommanderError } from "commander";
 import { hasCode } from "../../activities/errors.js";
 import { LumenError } from "../../workflows/contract/error.js";
@@ -7,6 +8,8 @@ import { say } from "./terminal.js";
 
 /** Runs the command line, and returns its exit code. */
 export async function main(args: string[]): Promise<number> {
+  // Each request leaves megabytes of garbage, of which V8 would keep more the longer a run goes on.
+  setFlagsFromString("--heap-growing-percent=50");
   for (const stream of [process.stdout, process.stderr]) stream.on("error", unlessReaderLeft);
   let exitCode: number = EXIT.success;
   try {
