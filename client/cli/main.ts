@@ -6,10 +6,12 @@ import { EXIT } from "./exit.js";
 import { createProgram } from "./program.js";
 import { say } from "./terminal.js";
 
+/** A change of V8's flags voids Node's precompiled code, so it waits until that has loaded. */
+const START_MS = 10_000;
+
 /** Runs the command line, and returns its exit code. */
 export async function main(args: string[]): Promise<number> {
-  // Each request leaves megabytes of garbage, of which V8 would keep more the longer a run goes on.
-  setFlagsFromString("--heap-growing-percent=50");
+  setTimeout(collectGarbageSooner, START_MS).unref();
   for (const stream of [process.stdout, process.stderr]) stream.on("error", unlessReaderLeft);
   let exitCode: number = EXIT.success;
   try {
@@ -22,6 +24,11 @@ export async function main(args: string[]): Promise<number> {
     say(`lumen: ${error.message}`);
     return EXIT.usage;
   }
+}
+
+// Each request leaves megabytes of garbage, of which V8 would keep more the longer a run goes on.
+function collectGarbageSooner(): void {
+  setFlagsFromString("--heap-growing-percent=50");
 }
 
 // `lumen run … | head -1` must not end the run.
