@@ -57,20 +57,27 @@ test("a waiting row is answered, or cancelled, by its name", { tags: "extended" 
   expect(orders(site)).toEqual(["a"]);
 });
 
-test("cancelling a batch whose process is dead closes its browsers, and starts no further row", async () => {
-  let command;
-  const brain = interrupting(
-    clerk,
-    (view) => itemOf(view) === "a",
-    () => command.kill(),
-  );
-  const { lumen, site, id, batch, statuses } = await startBatchScene({ items: ["a", "b"], brain });
-  command = lumen.start(batch("--concurrency", 1));
-  await command.done;
+test(
+  "cancelling a batch whose process is dead closes its browsers, and starts no further row",
+  { tags: "extended" },
+  async () => {
+    let command;
+    const brain = interrupting(
+      clerk,
+      (view) => itemOf(view) === "a",
+      () => command.kill(),
+    );
+    const { lumen, site, id, batch, statuses } = await startBatchScene({
+      items: ["a", "b"],
+      brain,
+    });
+    command = lumen.start(batch("--concurrency", 1));
+    await command.done;
 
-  expect((await lumen.run(["cancel", id])).stderr).toContain("is cancelled");
+    expect((await lumen.run(["cancel", id])).stderr).toContain("is cancelled");
 
-  expect(await statuses()).toEqual(["cancelled", "pending"]);
-  expect(orders(site)).toEqual([]);
-  expect(lumen.chromes()).toEqual([]);
-});
+    expect(await statuses()).toEqual(["cancelled", "pending"]);
+    expect(orders(site)).toEqual([]);
+    expect(lumen.chromes()).toEqual([]);
+  },
+);

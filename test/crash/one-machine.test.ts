@@ -122,37 +122,45 @@ test("killed in a delegate, and again while recovering: both go on", async () =>
   expect(orders(site)).toEqual(["lamp"]);
 });
 
-test("cancelled in a delegate with no worker alive: both end, and the browser closes", async () => {
-  let command;
-  const brain = interrupting(delegating, isAboutToOrder, () => command.kill());
-  const { lumen, site, id, task } = await startScene({ routes: shop(), brain });
-  await (command = lumen.start(task())).done;
+test(
+  "cancelled in a delegate with no worker alive: both end, and the browser closes",
+  { tags: "extended" },
+  async () => {
+    let command;
+    const brain = interrupting(delegating, isAboutToOrder, () => command.kill());
+    const { lumen, site, id, task } = await startScene({ routes: shop(), brain });
+    await (command = lumen.start(task())).done;
 
-  expect((await lumen.run(["cancel", id])).stderr).toContain("is cancelled");
+    expect((await lumen.run(["cancel", id])).stderr).toContain("is cancelled");
 
-  expect((await lumen.run(["show", `${id}/d-1-0`, "--json"])).json.status).toBe("cancelled");
-  expect(processesWith(lumen.home)).toEqual([]);
-  expect(orders(site)).toEqual([]);
-});
+    expect((await lumen.run(["show", `${id}/d-1-0`, "--json"])).json.status).toBe("cancelled");
+    expect(processesWith(lumen.home)).toEqual([]);
+    expect(orders(site)).toEqual([]);
+  },
+);
 
-test("a store that cannot be written pauses the run with the cause", async () => {
-  const blobs = () => join(lumen.home, "blobs");
-  const brain = interrupting(shopper, isAboutToOrder, async () => {
-    await rename(blobs(), `${blobs()}.away`);
-    await writeFile(blobs(), "");
-  });
-  const { lumen, site, id, task } = await startScene({ routes: shop(), brain });
+test(
+  "a store that cannot be written pauses the run with the cause",
+  { tags: "extended" },
+  async () => {
+    const blobs = () => join(lumen.home, "blobs");
+    const brain = interrupting(shopper, isAboutToOrder, async () => {
+      await rename(blobs(), `${blobs()}.away`);
+      await writeFile(blobs(), "");
+    });
+    const { lumen, site, id, task } = await startScene({ routes: shop(), brain });
 
-  expect(await lumen.run(task())).toMatchObject({
-    code: 3,
-    stderr: expect.stringContaining("Cannot write to the store"),
-  });
-  await rm(blobs());
-  await rename(`${blobs()}.away`, blobs());
+    expect(await lumen.run(task())).toMatchObject({
+      code: 3,
+      stderr: expect.stringContaining("Cannot write to the store"),
+    });
+    await rm(blobs());
+    await rename(`${blobs()}.away`, blobs());
 
-  expect((await lumen.run(["resume", id])).code).toBe(0);
-  expect(orders(site)).toEqual(["lamp"]);
-});
+    expect((await lumen.run(["resume", id])).code).toBe(0);
+    expect(orders(site)).toEqual(["lamp"]);
+  },
+);
 
 test("only a browser that cannot be had gives BROWSER_DISCONNECTED", async () => {
   const { lumen, task } = await startScene({ brain: shopper, env: { LUMEN_CHROME: "/bin/false" } });

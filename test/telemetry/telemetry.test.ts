@@ -25,43 +25,47 @@ async function startCollector(protocol) {
   return { ...site, spans, env };
 }
 
-test("a run is one trace across its processes and delegates, though one had telemetry off", async () => {
-  const ask = tool("ask_person", { question: "Which?" });
-  const brain = playing(ask, ask, delegate("Part"), complete(), complete());
-  const { lumen, model, id, task } = await startScene({ brain });
-  const collector = await startCollector("http/json");
-  const traced = { ...collector.env, OTEL_SERVICE_NAME: "shopper" };
+test(
+  "a run is one trace across its processes and delegates, though one had telemetry off",
+  { tags: "extended" },
+  async () => {
+    const ask = tool("ask_person", { question: "Which?" });
+    const brain = playing(ask, ask, delegate("Part"), complete(), complete());
+    const { lumen, model, id, task } = await startScene({ brain });
+    const collector = await startCollector("http/json");
+    const traced = { ...collector.env, OTEL_SERVICE_NAME: "shopper" };
 
-  await lumen.run(task("--ask"), traced);
-  await lumen.run(["answer", id, "Teal"]);
-  await lumen.run(["resume", id]);
-  await lumen.run(["answer", id, "Teal"]);
-  expect(await lumen.run(["resume", id], traced)).toMatchObject({ code: 0 });
+    await lumen.run(task("--ask"), traced);
+    await lumen.run(["answer", id, "Teal"]);
+    await lumen.run(["resume", id]);
+    await lumen.run(["answer", id, "Teal"]);
+    expect(await lumen.run(["resume", id], traced)).toMatchObject({ code: 0 });
 
-  const spans = collector.spans();
-  const [child, root, ...more] = spans.filter(({ name }) => name === "invoke_agent lumen");
-  const chats = spans.filter(({ name }) => name.startsWith("chat "));
-  expect(more).toEqual([]);
-  expect(new Set(spans.map(({ traceId }) => traceId)).size).toBe(1);
-  expect(root).toMatchObject({ "service.name": "shopper", "lumen.run.id": id });
-  expect(root).toMatchObject({ "lumen.run.status": "success", "lumen.run.steps": 5 });
-  expect(root.parentSpanId).toBeUndefined();
-  expect(child.parentSpanId).toBe(root.spanId);
-  expect(chats.map(({ parentSpanId }) => parentSpanId)).toEqual(
-    [root, root, child, root].map(({ spanId }) => spanId),
-  );
-  expect(chats[0]).toMatchObject({
-    "gen_ai.operation.name": "chat",
-    "gen_ai.provider.name": "anthropic",
-    "gen_ai.request.model": model.requests[0].model,
-    "gen_ai.usage.output_tokens": model.requests[0].usage.outputTokens,
-  });
-  expect(spans.map(({ name }) => name)).toContain("screenshot");
-  expect(JSON.stringify(spans)).not.toMatch(/Do the job|Teal|Which/);
+    const spans = collector.spans();
+    const [child, root, ...more] = spans.filter(({ name }) => name === "invoke_agent lumen");
+    const chats = spans.filter(({ name }) => name.startsWith("chat "));
+    expect(more).toEqual([]);
+    expect(new Set(spans.map(({ traceId }) => traceId)).size).toBe(1);
+    expect(root).toMatchObject({ "service.name": "shopper", "lumen.run.id": id });
+    expect(root).toMatchObject({ "lumen.run.status": "success", "lumen.run.steps": 5 });
+    expect(root.parentSpanId).toBeUndefined();
+    expect(child.parentSpanId).toBe(root.spanId);
+    expect(chats.map(({ parentSpanId }) => parentSpanId)).toEqual(
+      [root, root, child, root].map(({ spanId }) => spanId),
+    );
+    expect(chats[0]).toMatchObject({
+      "gen_ai.operation.name": "chat",
+      "gen_ai.provider.name": "anthropic",
+      "gen_ai.request.model": model.requests[0].model,
+      "gen_ai.usage.output_tokens": model.requests[0].usage.outputTokens,
+    });
+    expect(spans.map(({ name }) => name)).toContain("screenshot");
+    expect(JSON.stringify(spans)).not.toMatch(/Do the job|Teal|Which/);
 
-  const [history] = await historiesOf((await lumen.services()).client, id);
-  await Worker.runReplayHistory({ ...REPLAYER, replayName: privateQueueOf(id) }, history, id);
-});
+    const [history] = await historiesOf((await lumen.services()).client, id);
+    await Worker.runReplayHistory({ ...REPLAYER, replayName: privateQueueOf(id) }, history, id);
+  },
+);
 
 test(
   "a worker serves metrics and health, and sends protobuf by default",
