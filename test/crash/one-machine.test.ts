@@ -104,23 +104,27 @@ async function delegating(view) {
   return (await view.find(GREEN)) ? complete("The delegate bought it") : delegate("Buy it");
 }
 
-test("killed in a delegate, and again while recovering: both go on", async () => {
-  let command;
-  const again = interrupting(
-    delegating,
-    () => command.child.spawnargs.includes("resume"),
-    () => command.kill(),
-  );
-  const brain = interrupting(again, isAboutToOrder, () => command.kill());
-  const { lumen, site, id, task } = await startScene({ routes: shop(), brain });
-  await (command = lumen.start(task())).done;
-  expect((await (command = lumen.start(["resume", id])).done).signal).toBe("SIGKILL");
+test(
+  "killed in a delegate, and again while recovering: both go on",
+  { tags: "extended" },
+  async () => {
+    let command;
+    const again = interrupting(
+      delegating,
+      () => command.child.spawnargs.includes("resume"),
+      () => command.kill(),
+    );
+    const brain = interrupting(again, isAboutToOrder, () => command.kill());
+    const { lumen, site, id, task } = await startScene({ routes: shop(), brain });
+    await (command = lumen.start(task())).done;
+    expect((await (command = lumen.start(["resume", id])).done).signal).toBe("SIGKILL");
 
-  const { json } = await lumen.run(["resume", id, "--json"]);
+    const { json } = await lumen.run(["resume", id, "--json"]);
 
-  expect(json).toMatchObject({ status: "success", result: "The delegate bought it", steps: 6 });
-  expect(orders(site)).toEqual(["lamp"]);
-});
+    expect(json).toMatchObject({ status: "success", result: "The delegate bought it", steps: 6 });
+    expect(orders(site)).toEqual(["lamp"]);
+  },
+);
 
 test(
   "cancelled in a delegate with no worker alive: both end, and the browser closes",

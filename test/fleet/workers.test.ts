@@ -25,33 +25,37 @@ const CONFIG = `export default {
   verifiers: { wordy: ({ result }) => ({ passed: result.length > 5, reason: "Say more" }) },
 };`;
 
-test("a run waits on a queue that nobody serves, says so, and uses the worker's key and functions", async () => {
-  const { lumen, site, model, id, task } = await startScene({
-    routes: counter,
-    brain: playing(clickOn(BLUE), complete("Short"), complete("Long enough")),
-  });
-  const queue = uniqueId("queue");
-  await writeFile(join(lumen.dir, "config.mjs"), CONFIG);
+test(
+  "a run waits on a queue that nobody serves, says so, and uses the worker's key and functions",
+  { tags: "extended" },
+  async () => {
+    const { lumen, site, model, id, task } = await startScene({
+      routes: counter,
+      brain: playing(clickOn(BLUE), complete("Short"), complete("Long enough")),
+    });
+    const queue = uniqueId("queue");
+    await writeFile(join(lumen.dir, "config.mjs"), CONFIG);
 
-  const started = await lumen.run(
-    task("--task-queue", queue, "--detach", "--hook", "noClicks", "--verifier", "wordy"),
-    NO_KEY,
-  );
-  expect(started).toMatchObject({
-    code: 0,
-    stdout: `${id}\n`,
-    stderr: expect.stringContaining("No worker serves"),
-  });
-  const watcher = lumen.start(["watch", id], NO_KEY);
-  await expect.poll(() => watcher.output.stderr).toContain("No worker serves");
-  await lumen.worker(queue, ["--config", "config.mjs"]);
+    const started = await lumen.run(
+      task("--task-queue", queue, "--detach", "--hook", "noClicks", "--verifier", "wordy"),
+      NO_KEY,
+    );
+    expect(started).toMatchObject({
+      code: 0,
+      stdout: `${id}\n`,
+      stderr: expect.stringContaining("No worker serves"),
+    });
+    const watcher = lumen.start(["watch", id], NO_KEY);
+    await expect.poll(() => watcher.output.stderr).toContain("No worker serves");
+    await lumen.worker(queue, ["--config", "config.mjs"]);
 
-  expect(await watcher.done).toMatchObject({ code: 0, stdout: "Long enough\n" });
-  expect(counted(site)).toEqual([]);
-  expect(model.requests.map(({ latest }) => latest)).toMatchObject(
-    [/./, /Look only/, /Say more/].map((pattern) => expect.stringMatching(pattern)),
-  );
-});
+    expect(await watcher.done).toMatchObject({ code: 0, stdout: "Long enough\n" });
+    expect(counted(site)).toEqual([]);
+    expect(model.requests.map(({ latest }) => latest)).toMatchObject(
+      [/./, /Look only/, /Say more/].map((pattern) => expect.stringMatching(pattern)),
+    );
+  },
+);
 
 test(
   "a full worker takes no more, and at SIGTERM it finishes its run and takes no other",

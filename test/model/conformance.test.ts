@@ -143,10 +143,14 @@ describe("a long outage", () => {
   });
 });
 
-test("a bad key pauses the run after one request, and a resume with a good one finishes it", async () => {
-  const { lumen, model, id, task } = await startScene({ brain: () => complete("Done") });
-  const paused = await lumen.run(task(), { ANTHROPIC_API_KEY: "wrong-key-123" });
-  expect(paused).toMatchObject({ code: 3, stderr: expect.stringContaining("ANTHROPIC_API_KEY") });
-  expect(model.unauthorized).toEqual(["wrong-key-123"]);
-  expect(await lumen.run(["resume", id])).toMatchObject({ code: 0, stdout: "Done\n" });
-});
+test(
+  "a bad key pauses the run after one request, and a resume with a good one finishes it",
+  { tags: "extended" },
+  async () => {
+    const { lumen, model, id, task } = await startScene({ brain: () => complete("Done") });
+    const paused = await lumen.run(task(), { ANTHROPIC_API_KEY: "wrong-key-123" });
+    expect(paused).toMatchObject({ code: 3, stderr: expect.stringContaining("ANTHROPIC_API_KEY") });
+    expect(model.unauthorized).toEqual(["wrong-key-123"]);
+    expect(await lumen.run(["resume", id])).toMatchObject({ code: 0, stdout: "Done\n" });
+  },
+);

@@ -32,48 +32,52 @@ const routes = {
 const buyer = async (view) =>
   (await view.find(GREEN)) ? complete("Ordered") : clickOn(BLUE)(view);
 
-test("a button approves a write with no process alive, and the page follows the run to its end", async () => {
-  const { lumen, site, id, task } = await startScene({ routes, brain: buyer });
-  const [{ url }] = await Promise.all([
-    startUi(lumen, { LUMEN_TEMPORAL_UI: "http://temporal.test/" }),
-    lumen.run(task("--approve", "/orders")),
-  ]);
-  await viewer.open(`${url}?status=paused&text=${id}`);
-  await viewer.click(`[data-id="${id}"] a`);
-  await viewer.shows(`POST ${site.url}/orders`, "#now");
-  expect(await viewer.attributes(".masthead .link", "href")).toEqual([
-    `http://temporal.test/namespaces/default/workflows/${id}`,
-  ]);
-  await expect.poll(() => viewer.evaluate(`now.querySelector("img").naturalWidth`)).toBe(1280);
-  const [action] = await viewer.attributes(".replies form", "action");
+test(
+  "a button approves a write with no process alive, and the page follows the run to its end",
+  { tags: "extended" },
+  async () => {
+    const { lumen, site, id, task } = await startScene({ routes, brain: buyer });
+    const [{ url }] = await Promise.all([
+      startUi(lumen, { LUMEN_TEMPORAL_UI: "http://temporal.test/" }),
+      lumen.run(task("--approve", "/orders")),
+    ]);
+    await viewer.open(`${url}?status=paused&text=${id}`);
+    await viewer.click(`[data-id="${id}"] a`);
+    await viewer.shows(`POST ${site.url}/orders`, "#now");
+    expect(await viewer.attributes(".masthead .link", "href")).toEqual([
+      `http://temporal.test/namespaces/default/workflows/${id}`,
+    ]);
+    await expect.poll(() => viewer.evaluate(`now.querySelector("img").naturalWidth`)).toBe(1280);
+    const [action] = await viewer.attributes(".replies form", "action");
 
-  await viewer.click("[value=approve]");
+    await viewer.click("[value=approve]");
 
-  await expect.poll(() => viewer.texts("[value=approve]")).toEqual([]);
-  await viewer.shows(`Go on with lumen resume ${id}`, "[role=status]");
-  expect(received(site, "/orders")).toEqual([]);
-  await lumen.run(["resume", id]);
-  await viewer.shows("Ordered", "#result");
-  expect(received(site, "/orders")).toHaveLength(1);
-  expect(await viewer.text()).not.toContain("lumen resume");
-  expect(viewer.complaints).toEqual([]);
+    await expect.poll(() => viewer.texts("[value=approve]")).toEqual([]);
+    await viewer.shows(`Go on with lumen resume ${id}`, "[role=status]");
+    expect(received(site, "/orders")).toEqual([]);
+    await lumen.run(["resume", id]);
+    await viewer.shows("Ordered", "#result");
+    expect(received(site, "/orders")).toHaveLength(1);
+    expect(await viewer.text()).not.toContain("lumen resume");
+    expect(viewer.complaints).toEqual([]);
 
-  const again = await fetch(new URL(action, url), {
-    method: "POST",
-    headers: { origin: new URL(url).origin },
-    body: new URLSearchParams({ type: "approve" }),
-  });
-  expect(again.status).toBe(409);
-  const { store } = await lumen.services();
-  const types = new Set();
-  for (const name of await readdir(join(store.backend.location, id))) {
-    const response = await fetch(`${url}pictures/${id}/${name}`);
-    types.add(`${response.status} ${response.headers.get("content-type")}`);
-  }
-  expect(types, "no blob but a picture is served").toEqual(
-    new Set(["200 image/png", "404 image/svg+xml"]),
-  );
-});
+    const again = await fetch(new URL(action, url), {
+      method: "POST",
+      headers: { origin: new URL(url).origin },
+      body: new URLSearchParams({ type: "approve" }),
+    });
+    expect(again.status).toBe(409);
+    const { store } = await lumen.services();
+    const types = new Set();
+    for (const name of await readdir(join(store.backend.location, id))) {
+      const response = await fetch(`${url}pictures/${id}/${name}`);
+      types.add(`${response.status} ${response.headers.get("content-type")}`);
+    }
+    expect(types, "no blob but a picture is served").toEqual(
+      new Set(["200 image/png", "404 image/svg+xml"]),
+    );
+  },
+);
 
 test(
   "a question is answered by keyboard while the page changes, and a run is cancelled",
