@@ -1,4 +1,4 @@
-import type { OpenRequest, Screen } from "../contract/browser.js";
+import type { OpenRequest, Screen, ScreenshotRequest } from "../contract/browser.js";
 import { Failure } from "../contract/failures.js";
 import { retreatOf } from "../rules/checkpoints.js";
 import { shouldWatch } from "../rules/stuck.js";
@@ -34,11 +34,7 @@ export async function capture(run: Run): Promise<Screen> {
 
 /** Like `capture`, but it throws what that would recover from. */
 export async function captureOnce(run: Run): Promise<Screen> {
-  const previous = run.state.seat.observation;
-  return report(
-    run,
-    await callOnce(run, "screenshot", { ...run.inBrowser, previous, watch: false }),
-  );
+  return report(run, await callOnce(run, "screenshot", screenshotRequest(run, false)));
 }
 
 /** Keeps the browser if it is alive, and otherwise builds one from the checkpoint. */
@@ -60,8 +56,7 @@ export async function openBrowser(run: Run, request: Partial<OpenRequest> = {}):
 async function takeScreenshot(run: Run, watch: boolean): Promise<Screen> {
   for (let losses = 1; ; losses++) {
     try {
-      const previous = run.state.seat.observation;
-      return await call(run, "screenshot", { ...run.inBrowser, previous, watch });
+      return await call(run, "screenshot", screenshotRequest(run, watch));
     } catch (error) {
       if (!isActivityFault(error)) throw error;
       if (losses > MOST_LOSSES_IN_A_ROW) {
@@ -71,6 +66,10 @@ async function takeScreenshot(run: Run, watch: boolean): Promise<Screen> {
       await rebuild(run, losses);
     }
   }
+}
+
+function screenshotRequest(run: Run, watch: boolean): ScreenshotRequest {
+  return { ...run.inBrowser, previous: run.state.seat.observation, watch };
 }
 
 async function rebuild(run: Run, losses: number): Promise<void> {
