@@ -1,6 +1,5 @@
-import { LinkedAbort } from "../../activities/linked-abort.js";
 import type { BatchResumeOptions } from "../options/batch.js";
-import { attend, requestCancel } from "../runs/attend.js";
+import { attend, cancellable } from "../runs/attend.js";
 import { checkedOutput } from "../typed.js";
 import type { BatchEngagement } from "./launch.js";
 import { resultOfRow } from "./row-result.js";
@@ -16,17 +15,13 @@ export async function driveBatch<Output>(
   const { target, out } = engagement;
   await using attendance = await attend(engagement);
   const { services } = attendance;
-  using failed = new LinkedAbort(attendance.signal);
-  const cancel = (): void =>
-    void requestCancel(services, target.id).catch((error) => failed.abort(error));
-  if (signal?.aborted) await requestCancel(services, target.id);
-  signal?.addEventListener("abort", cancel);
+  using work = cancellable(attendance, target.id, signal);
   const batch = await seeThrough(services, target.id, {
     out,
-    signal: failed.signal,
+    signal: work.signal,
     show: (standing) => onProgress?.(progressOf(standing, out)),
     warn: (problem) => services.logs.history.warn({}, problem),
-  }).finally(() => signal?.removeEventListener("abort", cancel));
+  });
 
   const rows: RowResult<Output>[] = [];
   for await (const row of rowsOf(services, batch)) {

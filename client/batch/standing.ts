@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe } from "../../worker/family.js";
 import type { Services } from "../../worker/services.js";
+import { tick } from "../../worker/tick.js";
 import { BatchState, Plan, type RowAnswer } from "../../workflows/contract/batch.js";
 import { invalidOptions } from "../../workflows/contract/error.js";
 import type { Listing } from "../../workflows/contract/listing.js";
@@ -56,7 +57,7 @@ export async function* followBatch(
   id: string,
   { until, signal }: { until: "pause" | "end"; signal?: AbortSignal },
 ): AsyncGenerator<BatchStanding> {
-  for (let last = ""; ; await sleep(POLL_MS)) {
+  for (let last = ""; ; await tick(POLL_MS, signal)) {
     signal?.throwIfAborted();
     const { standing } = await glance(services, id, signal);
     const now = JSON.stringify([standing.status, standing.state]);

@@ -1,3 +1,4 @@
+import { addAbortListener } from "node:events";
 import { WorkflowNotFoundError } from "@temporalio/client";
 import { LinkedAbort } from "../../activities/linked-abort.js";
 import { servePrivately } from "../../worker/private-worker.js";
@@ -50,19 +51,29 @@ export async function* drive(
     await using attendance = await attend(engagement, following.signal);
     const { services, signal } = attendance;
     const run = (await engagement.begin?.(services, signal)) ?? engagement.target;
-    using failed = new LinkedAbort(signal);
-    const cancel = (): void =>
-      void requestCancel(services, run.id).catch((error) => failed.abort(error));
-    if (cancelOn?.aborted) cancel();
-    cancelOn?.addEventListener("abort", cancel);
-    try {
-      yield* follow(services, run, { ...following, until: "pause", signal: failed.signal });
-    } finally {
-      cancelOn?.removeEventListener("abort", cancel);
-    }
+    using work = cancellable(attendance, run.id, cancelOn);
+    yield* follow(services, run, { ...following, until: "pause", signal: work.signal });
   } catch (error) {
     throw explained(error);
   }
+}
+
+/** Cancels the id when `cancelOn` aborts. The signal is the attendance's, and aborts too if that fails. */
+export function cancellable(
+  { services, signal }: Attendance,
+  id: string,
+  cancelOn?: AbortSignal,
+): Disposable & { signal: AbortSignal } {
+  const link = new LinkedAbort(signal);
+  const cancel = (): void => void requestCancel(services, id).catch((error) => link.abort(error));
+  const listener = cancelOn && addAbortListener(cancelOn, cancel);
+  return {
+    signal: link.signal,
+    [Symbol.dispose]() {
+      listener?.[Symbol.dispose]();
+      link[Symbol.dispose]();
+    },
+  };
 }
 
 export async function requestCancel({ client }: Services, id: string): Promise<void> {

@@ -1,10 +1,10 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { isGrpcServiceError } from "@temporalio/client";
 import { defaultPayloadConverter, type Payload } from "@temporalio/common";
 import type { temporal } from "@temporalio/proto";
 import { ensureServer } from "../../worker/server/embedded.js";
 import type { Services } from "../../worker/services.js";
 import { abortably } from "../../worker/abortably.js";
+import { tick } from "../../worker/tick.js";
 
 export type HistoryEvent = temporal.api.history.v1.IHistoryEvent;
 type Page = temporal.api.workflowservice.v1.GetWorkflowExecutionHistoryResponse;
@@ -21,6 +21,7 @@ export interface Reading {
 }
 
 const OUTAGE_DEADLINE_MS = 5 * 60_000;
+const RETRY_PACE_MS = 200;
 const POLL_DEADLINE_MS = 70_000;
 /** A reader that asks again at every event costs the run a third more of Temporal's time. */
 const FOLLOW_PACE_MS = 200;
@@ -46,7 +47,7 @@ export async function* readHistory(
     yield* events;
     nextPageToken = page.nextPageToken;
     const hasCaughtUp = wait && nextPageToken.length > 0 && events.length < BACKLOG_EVENTS;
-    if (hasCaughtUp) await sleep(FOLLOW_PACE_MS);
+    if (hasCaughtUp) await tick(FOLLOW_PACE_MS, signal);
   } while (nextPageToken.length > 0);
 }
 
@@ -67,7 +68,7 @@ export async function patiently<T>(
       if (!isPassing(error) || Date.now() > deadline) throw error;
     }
     if (services.server.isEmbedded) await ensureServer(services);
-    await sleep(200);
+    await tick(RETRY_PACE_MS, signal);
   }
 }
 
