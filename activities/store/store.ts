@@ -10,8 +10,14 @@ import { Keyring } from "./keyring.js";
 
 /** Bytes are wanted again within a step of being written, and then no more. */
 const CACHED_BYTES = 4 * 2 ** 20;
-/** Parsed turns are wanted at every step, until a summary replaces them. */
-const CACHED_PARSES = { max: 4096, maxSize: 8 * 2 ** 20 };
+/** Parsed turns are wanted at every step, until a summary replaces them. What is not, expires. */
+const CACHED_PARSES = {
+  max: 4096,
+  maxSize: 8 * 2 ** 20,
+  ttl: 60_000,
+  ttlAutopurge: true,
+  updateAgeOnGet: true,
+};
 
 export function scopeOf(key: BlobKey): string {
   return key.slice(0, key.indexOf("/"));

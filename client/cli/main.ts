@@ -29,6 +29,7 @@ export async function main(args: string[]): Promise<number> {
 // Each request leaves megabytes of garbage, of which V8 would keep more the longer a run goes on.
 function collectGarbageSooner(): void {
   setFlagsFromString("--heap-growing-percent=50");
+  setFlagsFromString("--semi-space-growth-factor=1");
 }
 
 // `lumen run … | head -1` must not end the run.

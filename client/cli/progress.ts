@@ -1,13 +1,13 @@
-import { createLogUpdate } from "log-update";
 import type { StreamEvent } from "../runs/types.js";
 import { actionInWords, remarkOn } from "../words.js";
 import { dollars, oneLine, printable, say } from "./terminal.js";
 
+// It is slow to load, and is of no use without a terminal.
+const logUpdate = process.stderr.isTTY ? await import("log-update") : undefined;
+
 /** On stderr: a live line on a terminal, plain lines anywhere else. */
 export class Progress implements Disposable {
-  private readonly live = process.stderr.isTTY
-    ? createLogUpdate(process.stderr, { showCursor: true })
-    : undefined;
+  private readonly live = logUpdate?.createLogUpdate(process.stderr, { showCursor: true });
   private step = "";
   private last = "";
 

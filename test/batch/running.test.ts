@@ -72,8 +72,8 @@ test("killed in the middle of a row, it is finished by a bare resume, through a 
     stderr: expect.stringContaining(`lumen resume ${id}`),
   });
   const { client } = await lumen.services();
-  // Each of these makes two events, and a history is full at 700.
-  for (let sent = 0; sent < 350; sent += 50) {
+  // Each of these makes two events, and a history is full at 500.
+  for (let sent = 0; sent < 250; sent += 50) {
     await Promise.all(
       Array.from({ length: 50 }, () => client.workflow.getHandle(id).signal(resumeSignal, {})),
     );

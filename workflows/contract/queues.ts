@@ -2,8 +2,11 @@ export const DEFAULT_TASK_QUEUE = "lumen";
 
 const PRIVATE_PREFIX = "lumen-private/";
 
-/** A task held by a dead worker goes to another after this long. A whole replay must fit in it. */
-export const WORKFLOW_TASK_TIMEOUT_MS = 3000;
+/**
+ * A task held by a dead worker goes to another after this long. A whole replay should fit in it.
+ * If one does not, the server allows more time from the fourth attempt on.
+ */
+export const WORKFLOW_TASK_TIMEOUT_MS = 2000;
 
 /** A batch's history grows with its window, and so does its replay. */
 export function batchTaskTimeoutMs(concurrency: number): number {

@@ -3,7 +3,7 @@ import type { RecordedEvent } from "../contract/event.js";
 import type { Listing } from "../contract/listing.js";
 
 // A worker that takes a run over replays its history first, so a short one means a quick recovery.
-const LONGEST_HISTORY = 700;
+const LONGEST_HISTORY = 500;
 
 export function isHistoryFull(): boolean {
   const { historyLength, continueAsNewSuggested } = workflowInfo();

@@ -8,7 +8,7 @@ import { succeeding } from "../rig.js";
 import { mean } from "../statistics.js";
 
 const JOB = "long";
-/** Ten rounds of the mix around step 50, which is also about two executions of the workflow. */
+/** Ten rounds of the mix around step 50, which is also about three executions of the workflow. */
 const [FROM, TO] = [20, 80];
 const GOAL = { atMost: 1.1 };
 
