@@ -1,1 +1,2 @@
-export { createWorker, type SharedWorker, type WorkerOptions } from "./shared-worker.js";
+export type { WorkerOptions } from "./options/schema.js";
+export { createWorker, type SharedWorker } from "./shared-worker.js";

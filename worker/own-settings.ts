@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import type { Variables } from "../activities/dependencies.js";
 import { ownerOfBaseURL } from "../activities/model/catalog.js";
 import type { Task } from "../workflows/contract/task.js";
+import type { NamedSecret } from "./options/secret.js";
 
 /** What a shared worker brings to every task. */
 export interface OwnSettings extends Pick<
@@ -9,7 +10,7 @@ export interface OwnSettings extends Pick<
   "baseURL" | "downloadDir" | "cacheDir" | "workflowMemory"
 > {
   /** Variables that tasks may have typed. Without a domain, on the host of their start URL. */
-  secrets?: { name: string; domain?: string }[];
+  secrets?: NamedSecret[];
 }
 
 /** Whoever can start a task must not be able to point the worker's keys or files somewhere else. */

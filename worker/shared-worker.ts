@@ -4,34 +4,24 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { checkDomain } from "../activities/browser/guards/domains.js";
 import { checkSecrets } from "../activities/browser/secrets/value.js";
-import type { Functions } from "../activities/checks.js";
 import type { Implementation } from "../activities/dependencies.js";
 import { readHints } from "../activities/memory/hints.js";
 import { digest } from "../activities/store/store.js";
 import type { Activities } from "../workflows/contract/activities.js";
 import { invalidOptions } from "../workflows/contract/error.js";
-import { DEFAULT_TASK_QUEUE } from "../workflows/contract/queues.js";
 import { createToolkit, type Toolkit } from "./activities.js";
 import { preloadForTakeover } from "./head-start.js";
 import { keepTidy, whereaboutsOf } from "./janitor.js";
 import { acquireLock, locksDir } from "./lock.js";
+import { parseWorkerOptions, type WorkerOptions } from "./options/schema.js";
 import { withOwnSettings, type OwnSettings } from "./own-settings.js";
 import { startPolling, type Poller } from "./poller.js";
 import { CHROME, findProgram } from "./programs.js";
 import { connect, type Services } from "./services.js";
-import { readSettings, type Settings, type SettingsOptions } from "./settings.js";
+import { readSettings, type Settings } from "./settings.js";
 import type { Monitor, MonitorOptions } from "./telemetry/monitor.js";
 import { Tenancy } from "./tenancy.js";
 import { abortably } from "./abortably.js";
-
-export interface WorkerOptions extends SettingsOptions, OwnSettings, MonitorOptions, Functions {
-  /** Default `lumen`. */
-  taskQueue?: string;
-  /** Browsers at a time. Default 4. */
-  concurrency?: number;
-  /** How long `drain` lets runs finish before it leaves them to other workers. Default 5 minutes. */
-  drainTimeoutMs?: number;
-}
 
 export interface SharedWorker extends AsyncDisposable {
   taskQueue: string;
@@ -45,8 +35,9 @@ export interface SharedWorker extends AsyncDisposable {
 }
 
 /** Starts a worker on a shared task queue. Any such worker takes over from one that dies. */
-export async function createWorker(options: WorkerOptions = {}): Promise<SharedWorker> {
-  const { taskQueue = DEFAULT_TASK_QUEUE, concurrency = 4, drainTimeoutMs = 300_000 } = options;
+export async function createWorker(given: WorkerOptions = {}): Promise<SharedWorker> {
+  const options = parseWorkerOptions(given);
+  const { taskQueue, concurrency, drainTimeout } = options;
   const settings = await readSettings(options);
   await checkReady(settings, options);
   const services = await connect(settings);
@@ -89,7 +80,7 @@ export async function createWorker(options: WorkerOptions = {}): Promise<SharedW
 
   async function drain(): Promise<void> {
     tenancy.isDraining = true;
-    const deadline = setTimeout(() => over.abort(), drainTimeoutMs);
+    const deadline = setTimeout(() => over.abort(), drainTimeout);
     await Promise.allSettled([untilIdle(services, tenancy, over.signal)]);
     clearTimeout(deadline);
     await Promise.allSettled([poller.stop(), stopped]);

@@ -5,7 +5,7 @@ import type { Settings } from "../../worker/settings.js";
 import { invalidOptions, LumenError } from "../../workflows/contract/error.js";
 import { Id } from "../../workflows/contract/id.js";
 import { Task } from "../../workflows/contract/task.js";
-import { secretOf } from "../options/credentials.js";
+import { secretOf } from "../../worker/options/secret.js";
 import { checkGuards } from "../options/guards.js";
 import type { McpOptions } from "../options/mcp.js";
 import { Options } from "../options/schema.js";

@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { BatchProgress } from "../batch/types.js";
 import { option } from "./flags.js";
 import { group, Options, ResumeOptions } from "./schema.js";
-import { listOf, numeric, Text } from "./values.js";
+import { listOf, numeric, Text } from "../../worker/options/values.js";
 
 const MOST_ROWS_AT_A_TIME = 100;
 

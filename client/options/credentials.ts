@@ -1,6 +1,7 @@
 import type { Variables } from "../../activities/dependencies.js";
 import { keyVariableOf } from "../../activities/model/catalog.js";
 import { credentialsOfUrl } from "../../activities/redaction.js";
+import { secretOf } from "../../worker/options/secret.js";
 import { invalidOptions } from "../../workflows/contract/error.js";
 import type { Task } from "../../workflows/contract/task.js";
 import { layered } from "./flags.js";
@@ -27,16 +28,6 @@ export function credentialsOf(
     BROWSERBASE_API_KEY: browser.apiKey,
     BROWSERBASE_PROJECT_ID: browser.projectId,
   }) as Variables;
-}
-
-export function secretOf(secret: SecretOption): { name: string; domain?: string } {
-  const [name = "", domain] =
-    typeof secret === "string" ? secret.split(/@(.*)/) : [secret.name, secret.domain];
-  if (/^[A-Za-z_]\w*$/.test(name)) return { name, domain };
-  // The text may well be the secret itself, so it is not repeated.
-  throw invalidOptions(
-    "--secret takes the name of a variable, not its value: write --secret NAME or NAME@DOMAIN.",
-  );
 }
 
 /** A secret without a domain is for the host of the start URL. */

@@ -4,7 +4,7 @@ import type { z } from "zod";
 import { decodeText } from "../../activities/decode-text.js";
 import { hasCode, messageOf } from "../../activities/errors.js";
 import { invalidOptions } from "../../workflows/contract/error.js";
-import { plainly } from "./parse.js";
+import { plainly } from "../../worker/options/plainly.js";
 
 export async function readUserFile(path: string): Promise<Buffer> {
   try {

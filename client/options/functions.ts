@@ -3,6 +3,7 @@ import { pathToFileURL } from "node:url";
 import { z } from "zod";
 import type { Functions, Gate, PreActionHook } from "../../activities/checks.js";
 import { messageOf } from "../../activities/errors.js";
+import { callable } from "../../worker/options/values.js";
 import { invalidOptions } from "../../workflows/contract/error.js";
 import type { Verifier } from "../../workflows/contract/task.js";
 import { CustomGate, gateOf, ModelVerifier, UrlMatchesGate } from "../verifiers.js";
@@ -53,14 +54,11 @@ export function sourceOf(pattern: string | RegExp): string {
   return typeof pattern === "string" ? pattern : pattern.source;
 }
 
-const isFunction = (value: unknown): boolean => typeof value === "function";
 const isGate = (value: unknown): boolean =>
-  isFunction(value) || (value instanceof Object && "check" in value);
+  typeof value === "function" || (value instanceof Object && "check" in value);
 
 const Config = z.object({
-  hooks: z
-    .record(z.string(), z.custom<PreActionHook>(isFunction, "must be a function"))
-    .default({}),
+  hooks: z.record(z.string(), callable<PreActionHook>()).default({}),
   verifiers: z
     .record(z.string(), z.custom<Gate | CustomGate>(isGate, "must be a function or a CustomGate"))
     .default({}),

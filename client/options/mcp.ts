@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { option } from "./flags.js";
 import { Options } from "./schema.js";
-import { numeric } from "./values.js";
+import { numeric } from "../../worker/options/values.js";
 
 /** Those of a run, for every task that the server starts. */
 export const McpOptions = Options.omit({ id: true, instruction: true }).extend({

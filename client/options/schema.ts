@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { PreActionHook } from "../../activities/checks.js";
-import type { Logger } from "../../activities/logs.js";
+import { WorkerOptions } from "../../worker/options/schema.js";
 import { ActionType } from "../../workflows/contract/action.js";
 import { Json } from "../../workflows/contract/blob.js";
 import { Id } from "../../workflows/contract/id.js";
@@ -8,17 +8,20 @@ import { BrowserSettings, SiteTips, Task } from "../../workflows/contract/task.j
 import { CustomGate, ModelVerifier, UrlMatchesGate } from "../verifiers.js";
 import { option, type FlagMeta } from "./flags.js";
 import {
+  callable,
   Duration,
+  Env,
   listOf,
+  LoggerValue,
   numeric,
   Pattern,
-  Port,
   PriceValue,
   Text,
   Thinking,
   urlWith,
+  Verbosity,
   Viewport,
-} from "./values.js";
+} from "../../worker/options/values.js";
 
 const LONGEST_INSTRUCTION = 200_000;
 
@@ -99,8 +102,6 @@ const SecretOption = z.union(
   ],
   "must be NAME, NAME@DOMAIN or { name, domain, value }",
 );
-
-const isFunction = (value: unknown): boolean => typeof value === "function";
 
 /** Every option, with its flag. A task file has the same keys. */
 export const Options = z.strictObject({
@@ -210,7 +211,7 @@ export const Options = z.strictObject({
   ),
   ask: safety(z.boolean(), "--ask", "let the model pause to ask a person"),
   preActionHook: safety(
-    z.union([z.custom<PreActionHook>(isFunction), Text], "must be a function or the name of one"),
+    z.union([callable<PreActionHook>(), Text], "must be a function or the name of one"),
     "--hook <name>",
     "a pre-action hook from the --config module",
   ),
@@ -234,14 +235,9 @@ export const Options = z.strictObject({
   id: where(Id, "--id <id>", "the same id with the same task runs once"),
   taskQueue: where(Text, "--task-queue <name>", "leave the work to `lumen worker` processes"),
 
-  verbose: z.union([z.boolean(), z.int().min(0)]).optional(),
-  logger: z
-    .custom<Logger>(
-      (value) => value instanceof Object && "debug" in value,
-      "must have debug, info, warn and error methods",
-    )
-    .optional(),
-  env: z.record(z.string(), z.string().optional()).optional(),
+  verbose: Verbosity.optional(),
+  logger: LoggerValue.optional(),
+  env: Env.optional(),
   signal: z.instanceof(AbortSignal).optional(),
 });
 
@@ -266,6 +262,7 @@ export const ResumeOptions = Changes.omit({ instruction: true }).extend({
 });
 
 const serving = group("Serving");
+const worker = WorkerOptions.shape;
 
 export const WorkerFlags = Options.pick({
   secrets: true,
@@ -277,15 +274,19 @@ export const WorkerFlags = Options.pick({
 }).extend({
   taskQueue: serving(Text, "--task-queue <name>", "the queue to serve (default lumen)"),
   concurrency: serving(
-    numeric(z.int().min(1)),
+    worker.concurrency.unwrap(),
     "--concurrency <n>",
     "browsers at a time (default 4)",
   ),
   drainTimeout: serving(
-    Duration,
+    worker.drainTimeout.unwrap(),
     "--drain-timeout <time>",
     "how long runs may take to finish after SIGTERM (default 5m)",
   ),
-  metricsPort: serving(Port, "--metrics-port <port>", "serve /metrics and /healthz on this port"),
+  metricsPort: serving(
+    worker.metricsPort.unwrap(),
+    "--metrics-port <port>",
+    "serve /metrics and /healthz on this port",
+  ),
   metricsHost: serving(Text, "--metrics-host <address>", "and on this address (default 127.0.0.1)"),
 });

@@ -4,7 +4,7 @@ import { Status } from "../../../workflows/contract/run.js";
 import { withRow } from "../../batch/address.js";
 import { option } from "../../options/flags.js";
 import { parseOptions } from "../../options/parse.js";
-import { numeric } from "../../options/values.js";
+import { numeric } from "../../../worker/options/values.js";
 import { inspect } from "../../runs/inspect.js";
 import { listRuns } from "../../runs/list.js";
 import { runOf } from "../../runs/locate.js";

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { readSettings } from "../../../worker/settings.js";
 import { option } from "../../options/flags.js";
 import { parseOptions } from "../../options/parse.js";
-import { Duration } from "../../options/values.js";
+import { Duration } from "../../../worker/options/values.js";
 import { prune as pruneOld } from "../../upkeep/prune.js";
 import { EXIT } from "../exit.js";
 import type { Invocation } from "../program.js";

@@ -4,7 +4,7 @@ import { connect } from "../../../worker/services.js";
 import { readSettings } from "../../../worker/settings.js";
 import { option } from "../../options/flags.js";
 import { parseOptions } from "../../options/parse.js";
-import { Port } from "../../options/values.js";
+import { Port } from "../../../worker/options/values.js";
 import { serveUi } from "../../ui/serve.js";
 import { EXIT, interruption } from "../exit.js";
 import type { Invocation } from "../program.js";

@@ -1,7 +1,6 @@
 import type { Variables } from "../../../activities/dependencies.js";
 import { defaultModel } from "../../../activities/model/catalog.js";
 import { createWorker } from "../../../worker/shared-worker.js";
-import { secretOf } from "../../options/credentials.js";
 import { loadConfig } from "../../options/functions.js";
 import { parseOptions } from "../../options/parse.js";
 import { WorkerFlags } from "../../options/schema.js";
@@ -11,13 +10,10 @@ import { say } from "../terminal.js";
 
 export async function worker({ flags, options }: Invocation): Promise<number> {
   const interrupted = interruption();
-  const { secrets, drainTimeout, verbose, ...parsed } = parseOptions(WorkerFlags, options);
+  const parsed = parseOptions(WorkerFlags, options);
   const shared = await createWorker({
     ...parsed,
     ...(await loadConfig(flags.config)),
-    secrets: secrets?.map(secretOf),
-    drainTimeoutMs: drainTimeout,
-    verbose: verbose === undefined ? undefined : Number(verbose),
     // Nobody else will say why this worker cannot do its work.
     env: { LUMEN_LOG: process.env.LUMEN_LOG || "warn" },
   });

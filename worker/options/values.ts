@@ -1,6 +1,7 @@
 import ms, { type StringValue } from "ms";
 import { z } from "zod";
 import { messageOf } from "../../activities/errors.js";
+import type { Logger } from "../../activities/logs.js";
 import { Effort, Price, Size } from "../../workflows/contract/task.js";
 
 // Each of these takes its value as a program would write it, or as a person would type it.
@@ -86,3 +87,16 @@ export function urlWith(...schemes: string[]): z.ZodString {
     URL.canParse(text) && schemes.includes(new URL(text).protocol.slice(0, -1));
   return z.string().refine(fits, `must be a URL that starts with ${schemes.join(":// or ")}://`);
 }
+
+export function callable<Signature>(): z.ZodType<Signature, Signature> {
+  return z.custom<Signature>((value) => typeof value === "function", "must be a function");
+}
+
+export const Verbosity = z.union([z.boolean(), z.int().min(0)], "must be true, false, 1 or 2");
+
+export const LoggerValue = z.custom<Logger>(
+  (value) => value instanceof Object && "debug" in value,
+  "must have debug, info, warn and error methods",
+);
+
+export const Env = z.record(z.string(), z.string().optional());
