@@ -21,3 +21,4 @@ export type { Json } from "../workflows/contract/blob.js";
 export type { HookDecision } from "../workflows/contract/checks.js";
 export { LumenError, type LumenErrorCode } from "../workflows/contract/error.js";
 export type { TokenUsage } from "../workflows/contract/model.js";
+export type { RunErrorCode } from "../workflows/contract/run.js";

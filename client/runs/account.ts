@@ -31,7 +31,7 @@ export class Account {
       this.known.written = recorded.written;
     if (recorded.type === "state_written" && recorded.runId === this.id)
       this.known.written = recorded.action;
-    for (const download of (event.type === "screenshot" && event.downloads) || []) {
+    for (const download of (recorded.type === "screenshot" && recorded.downloads) || []) {
       // A screenshot that is taken again tells its news again.
       this.downloads.set(JSON.stringify(download), download);
     }

@@ -27,7 +27,7 @@ async function bodyOf(store: Store, event: Happening, withImages: boolean): Prom
       const { image, mediaType, viewport, pointer, url, tabs, notes } = seen ?? {};
       const bytes = withImages && image ? await store.find(image) : undefined;
       const shown = { image, mediaType, viewport, pointer, url, tabs, notes };
-      return { type, ...shown, downloads: event.downloads, imageBase64: bytes?.toString("base64") };
+      return { type, ...shown, imageBase64: bytes?.toString("base64") };
     }
     case "thinking":
       return { type, text: await textAt(store, event.text) };

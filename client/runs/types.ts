@@ -1,9 +1,15 @@
 import type { Action } from "../../workflows/contract/action.js";
-import type { BlobKey, Json } from "../../workflows/contract/blob.js";
-import type { Download, Observation, Outcome } from "../../workflows/contract/browser.js";
+import type { Json } from "../../workflows/contract/blob.js";
+import type { Observation, Outcome } from "../../workflows/contract/browser.js";
 import type { Happening, Stamp } from "../../workflows/contract/event.js";
 import type { Pause } from "../../workflows/contract/pause.js";
 import type { Conclusion } from "../../workflows/contract/result.js";
+
+/**
+ * Opaque: neither a path nor a URL. The picture is the `imageBase64` of the `screenshot` event whose
+ * `image` equals it.
+ */
+type ScreenshotKey = string;
 
 /** What a run waits for, with all that a person needs to decide. */
 export interface PauseDetails extends Pick<Pause, "id" | "reason" | "message"> {
@@ -11,8 +17,8 @@ export interface PauseDetails extends Pick<Pause, "id" | "reason" | "message"> {
   action?: Action;
   /** The request that was stopped. */
   write?: { method: string; url: string; body?: string };
-  /** The key of the screenshot in the store. */
-  screenshot?: BlobKey;
+  /** The screen at the pause, as an opaque key: the `image` of a `screenshot` event. */
+  screenshot?: ScreenshotKey;
 }
 
 export interface ActionReport {
@@ -29,8 +35,8 @@ export interface Step {
   step: number;
   runId: string;
   url: string;
-  /** The key of the screenshot in the store. */
-  screenshot?: BlobKey;
+  /** What the model saw, as an opaque key: the `image` of a `screenshot` event. */
+  screenshot?: ScreenshotKey;
   thinking?: string;
   actions: (Partial<ActionReport> & { action?: Action; replayed?: boolean })[];
 }
@@ -43,12 +49,22 @@ export interface RunResult<Output = Json> extends Omit<Conclusion, "output"> {
   pause?: PauseDetails;
 }
 
+type Seen = Pick<Observation, "mediaType" | "viewport" | "pointer" | "url" | "tabs" | "notes">;
+
+/** Its fields are absent once the store has been pruned of them. */
+interface Screenshot extends Partial<Seen> {
+  type: "screenshot";
+  image?: ScreenshotKey;
+  /** The picture, in the format of `mediaType`. */
+  imageBase64?: string;
+}
+
 type AsRecorded = "step_start" | "compaction" | "stuck" | "rollback" | "recovered";
 
 /** An `action` is absent where the store no longer has it, or where a reply held none. */
 export type EventBody<Output = Json> =
   | Extract<Happening, { type: AsRecorded }>
-  | ({ type: "screenshot"; imageBase64?: string; downloads?: Download[] } & Partial<Observation>)
+  | Screenshot
   | { type: "thinking"; text: string }
   | { type: "action"; action?: Action; replayed?: boolean }
   | ({ type: "action_result"; action?: Action } & ActionReport)

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { Json } from "./blob.js";
 import { TokenUsage } from "./model.js";
-import { Status } from "./run.js";
+import { RunErrorCode, Status } from "./run.js";
 
 /** How a run ended, in words and values. */
 export const Conclusion = z.object({
@@ -9,7 +9,7 @@ export const Conclusion = z.object({
   status: Status,
   result: z.string(),
   output: Json.optional(),
-  error: z.object({ code: z.string(), message: z.string() }).optional(),
+  error: z.object({ code: RunErrorCode, message: z.string() }).optional(),
   steps: z.int(),
   replayedSteps: z.int(),
   agentState: Json,

@@ -162,12 +162,34 @@ export const Status = z.enum([
 ]);
 export type Status = z.infer<typeof Status>;
 
+export type KnownRunErrorCode =
+  | "STUCK"
+  | "BAD_REPLIES"
+  | "REFUSED"
+  | "CONTEXT_OVERFLOW"
+  | "PAGE_UNUSABLE"
+  | "BROWSER_DISCONNECTED"
+  | "ABORTED"
+  | "INTERNAL"
+  | "NEEDS_REVIEW"
+  | "INVALID_OUTPUT"
+  | "MAX_STEPS"
+  | "MAX_COST"
+  | "TIMEOUT"
+  | "CANCELLED";
+
+/** Why Lumen ended a run. Later releases may add codes, so any text is one. */
+export type RunErrorCode = KnownRunErrorCode | (string & {});
+export const RunErrorCode: z.ZodType<RunErrorCode, string> = z.string();
+
 export const Ending = z.object({
   status: Status,
   /** The model's `terminate` action. */
   claim: BlobKey.optional(),
   /** Why the runtime ended the run. `quote` is a text blob that belongs to the message. */
-  error: z.object({ code: z.string(), message: z.string(), quote: BlobKey.optional() }).optional(),
+  error: z
+    .object({ code: RunErrorCode, message: z.string(), quote: BlobKey.optional() })
+    .optional(),
   pause: Pause.optional(),
 });
 export type Ending = z.infer<typeof Ending>;

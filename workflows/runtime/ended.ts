@@ -1,4 +1,4 @@
-import type { Ending } from "../contract/run.js";
+import type { Ending, KnownRunErrorCode } from "../contract/run.js";
 
 /** Ends the run from wherever it is found that there is no way on. */
 export class RunEnded extends Error {
@@ -7,6 +7,6 @@ export class RunEnded extends Error {
   }
 }
 
-export function failure(code: string, message: string, quote?: string): RunEnded {
+export function failure(code: KnownRunErrorCode, message: string, quote?: string): RunEnded {
   return new RunEnded({ status: "failure", error: { code, message, quote } });
 }
