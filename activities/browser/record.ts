@@ -7,7 +7,11 @@ import { BlobKey } from "../../workflows/contract/blob.js";
 import { Download, StoppedWrite, Tenant } from "../../workflows/contract/browser.js";
 import { BrowserSettings } from "../../workflows/contract/task.js";
 import { unlessMissing } from "../errors.js";
+import { needsPerson } from "../failures.js";
+import { isNewerThan } from "../formats.js";
 import { digest } from "../store/store.js";
+
+const VERSION = 1;
 
 /** An action, with the page as it was just before. */
 export const Cause = z.object({
@@ -30,7 +34,7 @@ export type News = z.infer<typeof News>;
 
 /** All that another process needs to take a browser over. It holds no credential. */
 export const BrowserRecord = z.object({
-  version: z.literal(1),
+  version: z.literal(VERSION),
   id: z.string(),
   /** Whose it is, for whoever finds it left behind. */
   tenant: Tenant,
@@ -81,7 +85,7 @@ export class Dossier {
     tenant: Tenant,
   ): Promise<Dossier> {
     await mkdir(folder, { recursive: true, mode: 0o700 });
-    const record = BrowserRecord.parse({ version: 1, id: crypto.randomUUID(), tenant, type });
+    const record = BrowserRecord.parse({ version: VERSION, id: crypto.randomUUID(), tenant, type });
     const dossier = new Dossier(folder, record);
     await dossier.save();
     return dossier;
@@ -89,13 +93,13 @@ export class Dossier {
 
   /** Undefined also for a record that a power cut tore: its Chrome is gone in any case. */
   static async read(folder: string): Promise<Dossier | undefined> {
-    const text = await unlessMissing(readFile(join(folder, "browser.json"), "utf8"));
-    try {
-      return text ? new Dossier(folder, BrowserRecord.parse(JSON.parse(text))) : undefined;
-    } catch (error) {
-      if (error instanceof SyntaxError || error instanceof z.ZodError) return undefined;
-      throw error;
-    }
+    const stored = await storedIn(folder);
+    if (isNewerThan(VERSION, stored))
+      throw needsPerson(
+        `The browser in ${folder} was started by a newer Lumen: upgrade lumen-durable.`,
+      );
+    const { data } = BrowserRecord.safeParse(stored);
+    return data && new Dossier(folder, data);
   }
 
   /** Writes only what has changed, and with no fsync: the record need not outlive its Chrome. */
@@ -118,7 +122,18 @@ export async function foldersIn(home: string): Promise<string[]> {
   return ((await unlessMissing(readdir(root))) ?? []).map((name) => join(root, name));
 }
 
+/** Those of a newer Lumen are left out: they are for it to tidy. */
 export async function tenantsIn(home: string): Promise<Tenant[]> {
-  const dossiers = await Promise.all((await foldersIn(home)).map(Dossier.read));
-  return dossiers.flatMap((dossier) => dossier?.record.tenant ?? []);
+  const records = await Promise.all((await foldersIn(home)).map(storedIn));
+  return records.flatMap((stored) => BrowserRecord.safeParse(stored).data?.tenant ?? []);
+}
+
+async function storedIn(folder: string): Promise<unknown> {
+  const text = await unlessMissing(readFile(join(folder, "browser.json"), "utf8"));
+  try {
+    return text && JSON.parse(text);
+  } catch (error) {
+    if (error instanceof SyntaxError) return undefined;
+    throw error;
+  }
 }

@@ -2,10 +2,12 @@ import { mkdir, open, readFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
-import { invalidOptions } from "../../workflows/contract/error.js";
+import { invalidOptions, LumenError } from "../../workflows/contract/error.js";
 import { decodeText } from "../decode-text.js";
 import { messageOf, unlessMissing } from "../errors.js";
+import { isNewerThan } from "../formats.js";
 
+const VERSION = 1;
 const MOST_LEARNED = 200;
 const LOCK_POLL_MS = 10;
 
@@ -20,19 +22,25 @@ export const Hint = z.strictObject({
 });
 export type Hint = z.infer<typeof Hint>;
 
-const HintsFile = z.strictObject({ version: z.literal(1), hints: z.array(Hint) });
+const HintsFile = z.strictObject({ version: z.literal(VERSION), hints: z.array(Hint) });
 
 /** A missing or blank file has none. Any other fault is a `LumenError` that names its place. */
 export async function readHints(path: string): Promise<Hint[]> {
   try {
     const bytes = await unlessMissing(readFile(path));
     const text = bytes && decodeText(bytes);
-    return text?.trim() ? HintsFile.parse(await parseJson(text)).hints : [];
+    if (!text?.trim()) return [];
+    const stored = await parseJson(text);
+    if (!isNewerThan(VERSION, stored)) return HintsFile.parse(stored).hints;
   } catch (error) {
     throw invalidOptions(
       `Cannot use the hints file ${path} (${faultIn(error)}): mend or remove it.`,
     );
   }
+  throw new LumenError(
+    "NEWER_FORMAT",
+    `The hints file ${path} is from a newer Lumen: upgrade lumen-durable.`,
+  );
 }
 
 /** Node's own parser names an offset for some faults, and YAML's, of which JSON is a subset, for the others. */
@@ -76,7 +84,7 @@ export async function addHint(path: string, hint: Hint, signal: AbortSignal): Pr
       ...known.filter((old) => !old.learned),
       ...[...others, hint].slice(-MOST_LEARNED),
     ];
-    await writeAtomically(path, `${JSON.stringify({ version: 1, hints }, null, 2)}\n`);
+    await writeAtomically(path, `${JSON.stringify({ version: VERSION, hints }, null, 2)}\n`);
   } finally {
     await lock.close();
   }

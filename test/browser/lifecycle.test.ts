@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { readFile, rm, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { Dossier, folderOf, tenantsIn } from "../../activities/browser/record.js";
 import { Failure } from "../../workflows/contract/failures.js";
 import { scratch } from "../support/activities.js";
 import { ownDriver, serve } from "./driver.js";
@@ -94,6 +95,29 @@ test("ends a Chrome whose launch was never recorded", async () => {
   await rm(join(driver.folder, "browser.json"));
   await driver.call("closeBrowser", { owner: driver.owner });
   await expect.poll(() => running(driver)).toBe(false);
+});
+
+test("a browser of a newer Lumen is refused, left running, and left out of the list", async () => {
+  const driver = await ownDriver();
+  await driver.open();
+  await driver.replaceWorker();
+  const { owner, home, run, browser } = driver;
+  const record = await driver.record();
+  const path = join(driver.folder, "browser.json");
+  await writeFile(path, JSON.stringify({ ...record, version: 2 }));
+  const other = { run, owner: "other" };
+  await Dossier.create(folderOf(home, other.owner), "local", other);
+
+  for (const name of ["screenshot", "openBrowser", "closeBrowser"]) {
+    await expect(driver.call(name, { owner })).rejects.toMatchObject({
+      type: Failure.needsPerson,
+      message: expect.stringContaining("newer Lumen: upgrade lumen-durable"),
+    });
+  }
+  expect(await tenantsIn(home)).toEqual([other]);
+
+  await writeFile(path, JSON.stringify(record));
+  expect(await driver.call("openBrowser", { owner, previousId: browser.id })).toEqual(browser);
 });
 
 async function chromeWithoutSandbox() {

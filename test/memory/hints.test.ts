@@ -110,7 +110,7 @@ test.each([
   ['{"version": 1, "hints": [{"task": "a", "steps": [1]}]}', /hints\[0\]\.steps\[0\]/],
   ['\n\n{"version": 1,\r\n"hints": [],}', /line 4, column 13/],
   ['{"version": 1, "hints": [{"task": " ", "steps": ["a"]}]}', /hints\[0\]\.task: it has no word/],
-  ['{"version": 2, "hints": []}', /version/],
+  ['{"version": "one", "hints": []}', /version/],
 ])("the malformed file %j is refused with the place of the fault", async (text, place) => {
   const path = await newPath();
   await writeFile(path, text);
@@ -118,6 +118,22 @@ test.each([
     code: "INVALID_OPTIONS",
     message: expect.stringMatching(place),
   });
+});
+
+test("a file of a newer format is refused as such, and is not overwritten", async () => {
+  const path = await newPath();
+  const text = '{"version": 2, "recipes": {}}';
+  await writeFile(path, text);
+  const refusal = {
+    code: "NEWER_FORMAT",
+    message: expect.stringContaining("upgrade lumen-durable"),
+  };
+
+  await expect(readHints(path)).rejects.toMatchObject(refusal);
+  await expect(addHint(path, { task: "a", steps: ["b"] }, attempt().signal)).rejects.toMatchObject(
+    refusal,
+  );
+  expect(await readFile(path, "utf8")).toBe(text);
 });
 
 test("a file that is spoiled during a run fails nothing, and is not overwritten", async () => {
