@@ -7,7 +7,7 @@ import { workerLost } from "../activities/failures.js";
 import { createReplayActivities } from "../activities/memory/replay/index.js";
 import { createModelActivities } from "../activities/model/index.js";
 import { loadRun } from "../activities/run-context.js";
-import { createTaskActivities } from "../activities/tasks.js";
+import { createTaskActivities } from "../activities/tasks/index.js";
 import type { Activities, HostActivities } from "../workflows/contract/activities.js";
 import { spendUpdate } from "../workflows/contract/messages.js";
 import type { Task } from "../workflows/contract/task.js";

@@ -4,9 +4,11 @@ import { recordNews, startRows } from "./batch/rows.js";
 import { finalStatus, pauseOf } from "./batch/standing.js";
 import type { BatchInput, BatchState } from "./contract/batch.js";
 import { batchTaskTimeoutMs } from "./contract/queues.js";
+import { refuseNewerHistory } from "./runtime/history.js";
 
 /** Runs each row as a child, so many at a time, and keeps what became of it in the ledger. */
 export async function lumenBatch(input: BatchInput): Promise<BatchState> {
+  refuseNewerHistory();
   const batch = new Batch(input);
   // A cancellation reaches the rows alone: how they ended is still to be recorded.
   await CancellationScope.nonCancellable(async () => {

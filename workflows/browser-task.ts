@@ -1,9 +1,10 @@
 import { executeChild, proxyActivities, uuid4 } from "@temporalio/workflow";
 import type { TaskActivities } from "./contract/activities.js";
-import { WORKFLOW_TYPES } from "./contract/messages.js";
+import type { BrowserTask } from "./contract/browser-task.js";
+import type { Origin } from "./contract/listing.js";
+import { HISTORY_VERSION, WORKFLOW_TYPES } from "./contract/messages.js";
 import { DEFAULT_TASK_QUEUE, WORKFLOW_TASK_TIMEOUT_MS } from "./contract/queues.js";
 import type { Conclusion } from "./contract/result.js";
-import type { TaskInput } from "./contract/task.js";
 import type { lumenRun } from "./run.js";
 import { POLICIES } from "./runtime/policies.js";
 
@@ -16,15 +17,18 @@ export interface BrowserTaskOptions {
 
 /** Runs a browser task as a child of the calling workflow, on Lumen's workers. */
 export async function browserTask(
-  task: TaskInput,
+  task: BrowserTask,
   { id = `task-${uuid4()}`, taskQueue = DEFAULT_TASK_QUEUE }: BrowserTaskOptions = {},
 ): Promise<Conclusion> {
   const lumen = proxyActivities<TaskActivities>({ ...POLICIES.assignTask, taskQueue });
+  const assignment = await lumen.assignTask({ id, task });
+  const origin: Origin = { version: HISTORY_VERSION, startedAt: Date.now(), task: assignment.task };
   const record = await executeChild<typeof lumenRun>(WORKFLOW_TYPES.run, {
     workflowId: id,
     workflowTaskTimeout: WORKFLOW_TASK_TIMEOUT_MS,
     taskQueue,
-    args: [{ assignment: await lumen.assignTask({ id, task }) }],
+    memo: { origin },
+    args: [{ assignment }],
   });
   return lumen.concludeTask({ id, record });
 }

@@ -11,11 +11,12 @@ import { reviewStoppedWrite } from "./loop/review.js";
 import { escalateIfStuck } from "./loop/unstick.js";
 import { limitReached } from "./rules/limits.js";
 import { withinTimeout } from "./runtime/deadline.js";
-import { isTimeToContinueAsNew } from "./runtime/history.js";
+import { isTimeToContinueAsNew, refuseNewerHistory } from "./runtime/history.js";
 import { Run } from "./runtime/run.js";
 
 /** One browser task, from its first screenshot to an honest ending. */
 export async function lumenRun(input: RunInput): Promise<RunRecord> {
+  refuseNewerHistory();
   const run = new Run(input);
   const ending = await withinTimeout(run, () => work(run)).catch(endingOf);
   if (ending?.error?.code === "TIMEOUT") await checkpointAfterTimeout(run);

@@ -16,11 +16,12 @@ import type { SessionState } from "./contract/session.js";
 import { freshState, nextInSession } from "./rules/state.js";
 import { startChildRun, type ChildRun } from "./runtime/children.js";
 import { isActivityFault } from "./runtime/failures.js";
-import { isTimeToContinueAsNew, publish } from "./runtime/history.js";
+import { isTimeToContinueAsNew, publish, refuseNewerHistory } from "./runtime/history.js";
 import { schedule } from "./runtime/schedule.js";
 
 /** Owns one browser and one transcript, and lends them to its runs, one at a time. */
 export async function lumenSession(session: SessionState): Promise<SessionState> {
+  refuseNewerHistory();
   let running: Promise<void> | undefined;
   let closing = false;
   if (session.last) publishSession(session, session.last.assignment, "running");

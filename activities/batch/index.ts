@@ -12,7 +12,7 @@ import type { RunInput } from "../../workflows/contract/run.js";
 import { addCost } from "../../workflows/contract/usage.js";
 import type { Dependencies, Implementation } from "../dependencies.js";
 import { scopeOf, type Store } from "../store/store.js";
-import { assign } from "../tasks.js";
+import { assign } from "../tasks/index.js";
 import { answered, approved, endingOf, retried, stageOf } from "./entries.js";
 import { Draft, linesOf, type Line } from "./ledger.js";
 import { rowTask } from "./row-task.js";

@@ -1,3 +1,4 @@
+import { parseAddress } from "./address.js";
 import { CdpTimeout } from "./cdp.js";
 import { describeError } from "./page/loading.js";
 import type { Tab } from "./page/tab.js";
@@ -6,13 +7,10 @@ import { Refusal } from "./refusal.js";
 /** Long enough to hear of a URL that Chrome refuses. The caller waits for the page itself. */
 const START_MS = 10_000;
 
-const LOCAL_HOST = /^((.*\.)?localhost|[\d.]+|\[.*\])$/;
-
 /** The http or https URL that a person means by this text. */
 export function webUrl(text: string): string {
   const typed = text.trim();
-  const hasScheme = /^[a-z][a-z\d+.-]*:(?!\d+([/?#]|$))/i.test(typed);
-  const url = URL.parse(hasScheme ? typed : `https://${typed}`);
+  const url = parseAddress(typed);
   if (!url || /^\/|\p{Cc}/u.test(typed)) {
     throw new Refusal(
       `${JSON.stringify(typed)} is not a URL. Give one such as https://example.com/page.`,
@@ -21,9 +19,7 @@ export function webUrl(text: string): string {
   if (!/^https?:$/.test(url.protocol)) {
     throw new Refusal(`Only http and https pages can be opened, not ${url.protocol} ones.`);
   }
-  // A port or a local name marks a server in development, which seldom has a certificate.
-  const isLocal = url.port !== "" || (LOCAL_HOST.test(url.hostname) && !/:443\b/.test(typed));
-  return !hasScheme && isLocal ? new URL(`http://${typed}`).href : url.href;
+  return url.href;
 }
 
 export function isStep(where: string): boolean {

@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import { emptyLedger } from "../../activities/batch/ledger.js";
 import type { Functions } from "../../activities/checks.js";
 import type { Store } from "../../activities/store/store.js";
-import { titleOf } from "../../activities/tasks.js";
+import { titleOf } from "../../activities/tasks/index.js";
 import { withServices } from "../../worker/services.js";
 import {
   PAGE_ROWS,

@@ -9,6 +9,7 @@ import { invalidOptions } from "../../workflows/contract/error.js";
 import { amendSignal } from "../../workflows/contract/messages.js";
 import { rootOf } from "../../workflows/contract/queues.js";
 import type { BatchResumeOptions } from "../options/batch.js";
+import { checkNoNewGuards } from "../options/kept-guards.js";
 import { amended, isAmendment } from "../runs/amend.js";
 import { locate, withId, type Located } from "../runs/locate.js";
 import { meansOf } from "../runs/prepare.js";
@@ -44,6 +45,7 @@ export async function resumeBatch(
     }
 
     const plan = { ...amended(batch.plan, options), table: batch.plan.table };
+    checkNoNewGuards(options, plan);
     const means = await meansOf(options, plan.model, configured);
     const [first] = await services.store.getJson(plan.table.pages[0] ?? "", RowPage);
     await checkReady(plan, first, terms, found.isPrivate ? means : undefined);

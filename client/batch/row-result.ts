@@ -1,6 +1,6 @@
 import { WorkflowNotFoundError, isGrpcServiceError } from "@temporalio/client";
 import { digest } from "../../activities/store/store.js";
-import { standingOf } from "../../activities/tasks.js";
+import { standingOf } from "../../activities/tasks/index.js";
 import type { Services } from "../../worker/services.js";
 import { rootOf } from "../../workflows/contract/queues.js";
 import { Account } from "../runs/account.js";

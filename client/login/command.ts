@@ -6,7 +6,7 @@ import { Id } from "../../workflows/contract/id.js";
 import { EXIT, interruption } from "../cli/exit.js";
 import type { Invocation } from "../cli/program.js";
 import { say } from "../cli/terminal.js";
-import { startUrlOf } from "../options/start-url.js";
+import { startUrlOf } from "../../activities/tasks/start-url.js";
 import { recordLogin } from "./login.js";
 
 export async function login({ args: [name], flags }: Invocation): Promise<number> {

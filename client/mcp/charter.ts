@@ -6,10 +6,10 @@ import { invalidOptions, LumenError } from "../../workflows/contract/error.js";
 import { Id } from "../../workflows/contract/id.js";
 import { Task } from "../../workflows/contract/task.js";
 import { secretOf } from "../../worker/options/secret.js";
-import { checkGuards } from "../options/guards.js";
+import { checkGuards } from "../../activities/tasks/checks.js";
 import type { McpOptions } from "../options/mcp.js";
 import { Options } from "../options/schema.js";
-import { startUrlOf } from "../options/start-url.js";
+import { startUrlOf } from "../../activities/tasks/start-url.js";
 import { taskOf } from "../options/task.js";
 
 /** All that a caller may say of a task. Any other key is refused. */

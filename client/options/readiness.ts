@@ -1,34 +1,16 @@
 import { checkSecrets } from "../../activities/browser/secrets/value.js";
 import type { Functions } from "../../activities/checks.js";
 import { readHints } from "../../activities/memory/hints.js";
-import { isPriced, missingSetting } from "../../activities/model/catalog.js";
+import { missingSetting } from "../../activities/model/catalog.js";
+import { modelsOf } from "../../activities/tasks/checks.js";
 import { CHROME, findProgram } from "../../worker/programs.js";
 import type { Settings } from "../../worker/settings.js";
 import { invalidOptions } from "../../workflows/contract/error.js";
 import type { Task } from "../../workflows/contract/task.js";
 import { flagsOf, valueAt } from "./flags.js";
-import { checkGuards } from "./guards.js";
 import { nameOf } from "./parse.js";
 import { Options } from "./schema.js";
 import { CustomGate } from "../verifiers.js";
-
-const LARGEST_STATE_BYTES = 16 * 1024;
-
-/** What is wrong with a task wherever it runs. */
-export function checkTask(task: Task): void {
-  checkGuards(task);
-  const unpriced = modelsOf(task).find((model) => !isPriced(model));
-  if (task.maxCostUsd !== undefined && unpriced && !task.price) {
-    throw invalidOptions(
-      `--max-cost cannot be kept, since the price of ${unpriced} is not known: give --price IN,OUT.`,
-    );
-  }
-  if (Buffer.byteLength(JSON.stringify(task.initialState ?? null)) > LARGEST_STATE_BYTES) {
-    throw invalidOptions(
-      `initialState is over ${LARGEST_STATE_BYTES / 1024} KB: put the rest into the instruction.`,
-    );
-  }
-}
 
 /** Whether this process has all that it takes to work on the task. */
 export async function checkEquipped(
@@ -78,12 +60,4 @@ export function checkShareable(options: Options): void {
       "A function cannot go to a task queue: export it from the worker's --config module, and give its name.",
     );
   }
-}
-
-export function modelsOf(task: Task): string[] {
-  const judges = task.verifiers.map((verifier) =>
-    verifier.type === "model" ? verifier.model : undefined,
-  );
-  const all = [task.model, task.fallbackModel, task.plannerModel, task.compactionModel, ...judges];
-  return all.filter((model) => model !== undefined);
 }

@@ -9,7 +9,7 @@ import { holdsCredentials, placedSecret } from "./credentials.js";
 import { layered } from "./flags.js";
 import { hookNameOf, sourceOf, verifiersOf } from "./functions.js";
 import type { Options } from "./schema.js";
-import { startUrlOf } from "./start-url.js";
+import { startUrlOf } from "../../activities/tasks/start-url.js";
 
 export function modelOf(options: Options, variables: Variables): string {
   const model = options.model ?? defaultModel(variables);

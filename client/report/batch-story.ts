@@ -1,4 +1,4 @@
-import { conclude, standingOf } from "../../activities/tasks.js";
+import { conclude, standingOf } from "../../activities/tasks/index.js";
 import type { Services } from "../../worker/services.js";
 import { Observation } from "../../workflows/contract/browser.js";
 import type { Conclusion } from "../../workflows/contract/result.js";

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
 import { writeDurably } from "../../activities/store/folder.js";
-import { conclude, type Standing } from "../../activities/tasks.js";
+import { conclude, type Standing } from "../../activities/tasks/index.js";
 import type { Settings } from "../../worker/settings.js";
 import type { Download } from "../../workflows/contract/browser.js";
 import type { RecordedEvent } from "../../workflows/contract/event.js";

@@ -1,5 +1,5 @@
 import type { Logs } from "../../activities/logs.js";
-import { standingOf } from "../../activities/tasks.js";
+import { standingOf } from "../../activities/tasks/index.js";
 import type { Services } from "../../worker/services.js";
 import type { RecordedEvent, Stamp } from "../../workflows/contract/event.js";
 import type { Ending } from "../../workflows/contract/run.js";

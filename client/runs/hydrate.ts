@@ -1,5 +1,5 @@
 import type { Store } from "../../activities/store/store.js";
-import { PRUNED } from "../../activities/tasks.js";
+import { PRUNED } from "../../activities/tasks/index.js";
 import { Action } from "../../workflows/contract/action.js";
 import type { BlobKey } from "../../workflows/contract/blob.js";
 import { Observation } from "../../workflows/contract/browser.js";

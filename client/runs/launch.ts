@@ -1,5 +1,5 @@
 import type { Functions } from "../../activities/checks.js";
-import { assign } from "../../activities/tasks.js";
+import { assign } from "../../activities/tasks/index.js";
 import { withServices, type Services } from "../../worker/services.js";
 import type { RunInput } from "../../workflows/contract/run.js";
 import type { Options } from "../options/schema.js";

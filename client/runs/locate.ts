@@ -4,8 +4,13 @@ import { hasDatabase } from "../../worker/server/record.js";
 import { outsideServer, withServices, type Services } from "../../worker/services.js";
 import type { Settings } from "../../worker/settings.js";
 import { invalidOptions, LumenError } from "../../workflows/contract/error.js";
-import { HISTORY_VERSION, Listing, Origin } from "../../workflows/contract/listing.js";
-import { CHILD_RUN_TYPE, WORKFLOW_TYPES, type Kind } from "../../workflows/contract/messages.js";
+import { Listing, Origin } from "../../workflows/contract/listing.js";
+import {
+  CHILD_RUN_TYPE,
+  HISTORY_VERSION,
+  WORKFLOW_TYPES,
+  type Kind,
+} from "../../workflows/contract/messages.js";
 import { isPrivateQueue } from "../../workflows/contract/queues.js";
 import { notFound } from "../errors.js";
 import { patiently } from "./history.js";

@@ -5,8 +5,8 @@ import { invalidOptions } from "../../workflows/contract/error.js";
 import type { Task } from "../../workflows/contract/task.js";
 import { credentialsOf } from "../options/credentials.js";
 import { functionsOf } from "../options/functions.js";
-import { checkLogin } from "../options/guards.js";
-import { checkEquipped, checkShareable, checkTask } from "../options/readiness.js";
+import { checkLogin, checkTask } from "../../activities/tasks/checks.js";
+import { checkEquipped, checkShareable } from "../options/readiness.js";
 import type { Options } from "../options/schema.js";
 import { modelOf, taskOf } from "../options/task.js";
 

@@ -1,13 +1,15 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Functions } from "../../activities/checks.js";
-import { assign } from "../../activities/tasks.js";
+import { checkTask } from "../../activities/tasks/checks.js";
+import { assign } from "../../activities/tasks/index.js";
 import type { Services } from "../../worker/services.js";
 import { reassignFamily, resumeFamily } from "../../worker/take-over.js";
 import { invalidOptions } from "../../workflows/contract/error.js";
 import { rootOf } from "../../workflows/contract/queues.js";
 import type { RunInput, RunRecord } from "../../workflows/contract/run.js";
 import { Task } from "../../workflows/contract/task.js";
-import { checkEquipped, checkTask } from "../options/readiness.js";
+import { checkNoNewGuards } from "../options/kept-guards.js";
+import { checkEquipped } from "../options/readiness.js";
 import type { Changes, Options } from "../options/schema.js";
 import { amended, isAmendment, withRoomToGoOn } from "./amend.js";
 import type { Engagement } from "./launch.js";
@@ -31,6 +33,7 @@ export async function resumeRun(
 
     const stored = await storedTask(services, run);
     const task = amended(stored, changes);
+    checkNoNewGuards(options, task, await baseOf(services, found));
     const means = await meansFor(run, task, options, configured);
     if (carriesOn) await carryOn(services, run, task, changes);
     else await wake(services, run, isDeepStrictEqual(task, stored) ? undefined : task);
@@ -45,8 +48,12 @@ export async function checkResumable(
 ): Promise<{ base?: Task; taskQueue?: string }> {
   return withId((await meansOf(options)).settings, id, async (services, found) => {
     const run = await runOf(services, unlessBatch(found));
-    if (run.isOpen) await meansFor(run, await storedTask(services, run), options);
-    const base = found.origin && (await services.store.getJson(found.origin.task, Task));
+    const base = await baseOf(services, found);
+    if (run.isOpen) {
+      const task = await storedTask(services, run);
+      checkNoNewGuards(options, task, base);
+      await meansFor(run, task, options);
+    }
     return { base, taskQueue: found.isPrivate ? undefined : found.taskQueue };
   });
 }
@@ -61,6 +68,10 @@ async function meansFor(
   checkTask(task);
   if (found.isPrivate) await checkEquipped(task, means.settings, means.functions);
   return means;
+}
+
+async function baseOf({ store }: Services, { origin }: Located): Promise<Task | undefined> {
+  return origin && store.getJson(origin.task, Task);
 }
 
 async function storedTask(services: Services, found: Located): Promise<Task> {

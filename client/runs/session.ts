@@ -1,5 +1,5 @@
 import { WorkflowUpdateFailedError } from "@temporalio/client";
-import { assign } from "../../activities/tasks.js";
+import { assign } from "../../activities/tasks/index.js";
 import { withServices, type Services } from "../../worker/services.js";
 import type { Settings } from "../../worker/settings.js";
 import { LumenError } from "../../workflows/contract/error.js";

@@ -6,8 +6,8 @@ import {
 import type { Services } from "../../worker/services.js";
 import type { BlobKey } from "../../workflows/contract/blob.js";
 import { LumenError } from "../../workflows/contract/error.js";
-import { HISTORY_VERSION, type Listing, type Origin } from "../../workflows/contract/listing.js";
-import { WORKFLOW_TYPES, type Kind } from "../../workflows/contract/messages.js";
+import type { Listing, Origin } from "../../workflows/contract/listing.js";
+import { HISTORY_VERSION, WORKFLOW_TYPES, type Kind } from "../../workflows/contract/messages.js";
 import { privateQueueOf, WORKFLOW_TASK_TIMEOUT_MS } from "../../workflows/contract/queues.js";
 import { find, locate, type Located } from "./locate.js";
 

@@ -173,3 +173,27 @@ test("the library takes an array, reports progress, types the outputs and writes
     history: [{ actions: [{ action: { type: "click" } }] }, {}],
   });
 });
+
+test(
+  "the library runs a failed row again, but under no new guard",
+  { tags: "extended" },
+  async () => {
+    let isInStock = false;
+    const { site, id, options } = await startBatchScene({
+      items: [],
+      brain: (view) => (isInStock ? clerk(view) : giveUp()),
+    });
+    const kept = { env: options.env, once: "/orders" };
+    const first = await Agent.batch({ ...options, ...kept, rows: [{ item: 7 }] });
+    expect(first.counts).toMatchObject({ failed: 1 });
+    isInStock = true;
+
+    await expect(
+      Agent.resumeBatch(id, { ...kept, retryFailed: true, approve: "/orders" }),
+    ).rejects.toThrow("approve differs");
+    const again = await Agent.resumeBatch(id, { ...kept, retryFailed: true });
+
+    expect(again).toMatchObject({ status: "success", rows: [{ result: "Ordered 7" }] });
+    expect(orders(site)).toEqual(["7"]);
+  },
+);

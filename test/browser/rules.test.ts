@@ -153,6 +153,8 @@ test.for([
   ["localhost:3000/a", "http://localhost:3000/a"],
   ["shop.localhost", "http://shop.localhost/"],
   ["example.com:80", "http://example.com/"],
+  ["example.com:8443", "https://example.com:8443/"],
+  ["10.0.0.5:443", "https://10.0.0.5/"],
   ["example.com:443", "https://example.com/"],
   ["HTTP://Example.com", "http://example.com/"],
 ])("%j means %s", ([text, url]) => {

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { parseOptions } from "../../client/options/parse.js";
 import { Options } from "../../client/options/schema.js";
-import { startUrlOf } from "../../client/options/start-url.js";
+import { startUrlOf } from "../../activities/tasks/start-url.js";
 import { readTaskFile } from "../../client/options/task-file.js";
 import { amended } from "../../client/runs/amend.js";
 import { withOwnSettings } from "../../worker/own-settings.js";
@@ -13,6 +13,8 @@ import { scratch } from "../support/activities.js";
 test.each([
   ["example.com", "https://example.com/"],
   ["example.com:8443/a?b=c", "https://example.com:8443/a?b=c"],
+  ["localhost", "http://localhost/"],
+  ["[::1]/x", "http://[::1]/x"],
   ["localhost:3000", "http://localhost:3000/"],
   ["shop.localhost/cart", "http://shop.localhost/cart"],
   ["127.0.0.1:8080/x", "http://127.0.0.1:8080/x"],
@@ -24,6 +26,7 @@ test.each([
 test.each([
   "not a url",
   "word",
+  "12345",
   "file:///etc/hosts",
   "javascript:1",
   "http://",

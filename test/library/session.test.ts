@@ -105,6 +105,9 @@ test(
     await agent.run({ instruction: "Count", startUrl: site.url, maxSteps: 2, preActionHook });
     expect(await Agent.show(id, { env: lumen.env })).toMatchObject({ status: "paused", steps: 1 });
     await agent.approve();
+    await expect(
+      Agent.resume(id, { env: lumen.env, preActionHook, once: "/count" }),
+    ).rejects.toThrow("keeps its guards");
 
     expect(await agent.result()).toMatchObject({ status: "success", steps: 2 });
     expect(await agent.result()).toMatchObject({ status: "success", steps: 2 });

@@ -1,15 +1,15 @@
 import type { BatchActivities } from "./batch.js";
 import type { BrowserActivities } from "./browser.js";
+import type { BrowserTask } from "./browser-task.js";
 import type { CheckActivities } from "./checks.js";
 import type { ModelActivities } from "./model.js";
 import type { ReplayActivities } from "./replay.js";
 import type { Conclusion } from "./result.js";
 import type { Assignment, RunRecord } from "./run.js";
-import type { TaskInput } from "./task.js";
 
 /** For a workflow of the user's own, which has no store to put a task in or read a result from. */
 export type TaskActivities = {
-  assignTask(request: { id: string; task: TaskInput }): Promise<Assignment>;
+  assignTask(request: { id: string; task: BrowserTask }): Promise<Assignment>;
   concludeTask(request: { id: string; record: RunRecord }): Promise<Conclusion>;
 };
 

@@ -3,9 +3,6 @@ import { BlobKey } from "./blob.js";
 import { Pause } from "./pause.js";
 import { Status } from "./run.js";
 
-/** The version of the shapes that go into history: inputs, results, events and this listing. */
-export const HISTORY_VERSION = 1;
-
 /** Kept in the memo, where it can be read with no worker alive. */
 export const Listing = z.object({
   title: z.string(),
@@ -22,7 +19,7 @@ export const Listing = z.object({
 });
 export type Listing = z.infer<typeof Listing>;
 
-/** What the client writes into the memo when it starts an id. */
+/** What is written into the memo when an id is started. */
 export const Origin = z.object({
   version: z.int(),
   startedAt: z.number(),

@@ -12,6 +12,9 @@ function update<Result, Args extends unknown[]>(name: string): UpdateDefinition<
   return { type: "update", name } as UpdateDefinition<Result, Args>;
 }
 
+/** The version of the shapes that go into history: inputs, results, events and memos. */
+export const HISTORY_VERSION = 1;
+
 export const WORKFLOW_TYPES = {
   run: "lumenRun",
   session: "lumenSession",

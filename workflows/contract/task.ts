@@ -111,7 +111,6 @@ export const Task = z.object({
   variables: z.array(z.string()).default([]),
 });
 export type Task = z.infer<typeof Task>;
-export type TaskInput = z.input<typeof Task>;
 
 /** Tells an activity whom it works for. A delegate uses the id of the run at the top. */
 export const RunRef = z.object({ id: z.string(), task: BlobKey });

@@ -1,4 +1,4 @@
-import { conclude, standingOf } from "../../../../activities/tasks.js";
+import { conclude, standingOf } from "../../../../activities/tasks/index.js";
 import type { Services } from "../../../../worker/services.js";
 import { stageOf } from "../../../../activities/batch/entries.js";
 import { rowsOf, type RowState } from "../../../batch/rows.js";

@@ -1,15 +1,20 @@
 import { ApplicationFailure } from "@temporalio/common";
-import { z } from "zod";
-import { Terminate, WriteState } from "../workflows/contract/action.js";
-import type { TaskActivities } from "../workflows/contract/activities.js";
-import type { BlobKey } from "../workflows/contract/blob.js";
-import { Id } from "../workflows/contract/id.js";
-import type { Conclusion } from "../workflows/contract/result.js";
-import { Rules, type Assignment, type Ending, type RunRecord } from "../workflows/contract/run.js";
-import type { Tally } from "../workflows/contract/tally.js";
-import { Task } from "../workflows/contract/task.js";
-import type { Dependencies, Implementation } from "./dependencies.js";
-import type { Store } from "./store/store.js";
+import { Terminate, WriteState } from "../../workflows/contract/action.js";
+import type { TaskActivities } from "../../workflows/contract/activities.js";
+import type { BlobKey } from "../../workflows/contract/blob.js";
+import { LumenError } from "../../workflows/contract/error.js";
+import type { Conclusion } from "../../workflows/contract/result.js";
+import {
+  Rules,
+  type Assignment,
+  type Ending,
+  type RunRecord,
+} from "../../workflows/contract/run.js";
+import type { Tally } from "../../workflows/contract/tally.js";
+import type { Task } from "../../workflows/contract/task.js";
+import type { Dependencies, Implementation } from "../dependencies.js";
+import type { Store } from "../store/store.js";
+import { requestedTask } from "./requested.js";
 
 const LONGEST_TITLE = 120;
 const LARGEST_CONCLUSION_BYTES = 2 ** 20;
@@ -75,10 +80,13 @@ async function quoting(store: Store, message: string, quote: BlobKey | undefined
 
 export function createTaskActivities({ store }: Dependencies): Implementation<TaskActivities> {
   return {
-    assignTask(request) {
-      const { data, error } = z.object({ id: Id, task: Task }).safeParse(request);
-      if (error) throw ApplicationFailure.nonRetryable(z.prettifyError(error), "INVALID_OPTIONS");
-      return assign(store, data.id, data.task);
+    async assignTask(request) {
+      try {
+        return await assign(store, request.id, await requestedTask(request, store));
+      } catch (error) {
+        if (!(error instanceof LumenError)) throw error;
+        throw ApplicationFailure.nonRetryable(error.message, error.code);
+      }
     },
 
     async concludeTask({ id, record }) {

@@ -1,0 +1,51 @@
+import { checkDomain } from "../browser/guards/domains.js";
+import { Fence } from "../browser/guards/fence.js";
+import { readLogin, unknownLogin } from "../browser/logins.js";
+import { isPriced } from "../model/catalog.js";
+import type { Store } from "../store/store.js";
+import { invalidOptions } from "../../workflows/contract/error.js";
+import type { Task } from "../../workflows/contract/task.js";
+
+const LARGEST_STATE_BYTES = 16 * 1024;
+
+/** What is wrong with a task wherever it runs. */
+export function checkTask(task: Task): void {
+  checkGuards(task);
+  const unpriced = modelsOf(task).find((model) => !isPriced(model));
+  if (task.maxCostUsd !== undefined && unpriced && !task.price) {
+    throw invalidOptions(
+      `--max-cost cannot be kept, since the price of ${unpriced} is not known: give --price IN,OUT.`,
+    );
+  }
+  if (Buffer.byteLength(JSON.stringify(task.initialState ?? null)) > LARGEST_STATE_BYTES) {
+    throw invalidOptions(
+      `initialState is over ${LARGEST_STATE_BYTES / 1024} KB: put the rest into the instruction.`,
+    );
+  }
+}
+
+/** A guard that could never match would be no guard, and nobody would notice. */
+export function checkGuards({
+  policy,
+  secrets,
+  startUrl,
+}: Pick<Task, "policy" | "secrets" | "startUrl">): void {
+  for (const domain of policy.allowedDomains ?? []) checkDomain(domain, "--allow-domain");
+  for (const domain of policy.blockedDomains ?? []) checkDomain(domain, "--block-domain");
+  for (const { name, domain } of secrets) checkDomain(domain, `--secret ${name}@DOMAIN`);
+  const objection = startUrl && new Fence(policy).objectionToUrl(startUrl);
+  if (objection)
+    throw invalidOptions(`The start URL cannot be opened, since ${objection}: give another.`);
+}
+
+export async function checkLogin({ browser: { profile } }: Task, store: Store): Promise<void> {
+  if (profile && !(await readLogin(store, profile))) throw invalidOptions(unknownLogin(profile));
+}
+
+export function modelsOf(task: Task): string[] {
+  const judges = task.verifiers.map((verifier) =>
+    verifier.type === "model" ? verifier.model : undefined,
+  );
+  const all = [task.model, task.fallbackModel, task.plannerModel, task.compactionModel, ...judges];
+  return all.filter((model) => model !== undefined);
+}

@@ -1,0 +1,47 @@
+import { z } from "zod";
+import { BrowserSettings, Task } from "./task.js";
+
+const task = Task.shape;
+
+const Pattern = z.string().min(1).refine(compiles, "must be a regular expression");
+
+/** What a workflow may ask of `browserTask`: the library's options that are plain data. */
+export const BrowserTask = z.strictObject({
+  ...Task.pick({
+    startUrl: true,
+    initialState: true,
+    model: true,
+    price: true,
+    contextWindow: true,
+    coordinates: true,
+    fallbackModel: true,
+    thinkingBudget: true,
+    systemPrompt: true,
+    schema: true,
+    maxSteps: true,
+    policy: true,
+    ask: true,
+  }).shape,
+  instruction: z.string().trim().min(1),
+  browser: BrowserSettings.pick({ type: true, viewport: true, profile: true }).strict().optional(),
+  maxCost: task.maxCostUsd,
+  /** In milliseconds. */
+  timeout: task.timeoutMs,
+  once: z.array(Pattern).optional(),
+  approve: z.array(Pattern).optional(),
+  expectUrl: Pattern.optional(),
+  verify: z.boolean().optional(),
+  /** Names from the worker's `--config` module. */
+  verifier: z.array(z.string()).optional(),
+  preActionHook: z.string().optional(),
+});
+export type BrowserTask = z.input<typeof BrowserTask>;
+
+function compiles(pattern: string): boolean {
+  try {
+    return new RegExp(pattern) instanceof RegExp;
+  } catch (error) {
+    if (error instanceof SyntaxError) return false;
+    throw error;
+  }
+}
