@@ -5,6 +5,7 @@ import { messageOf } from "../activities/errors.js";
 import { Listing } from "../workflows/contract/listing.js";
 import type { Toolkit } from "./activities.js";
 import { describe, isOpen, openFamily } from "./family.js";
+import { removeDeadPresences } from "./lock.js";
 import type { Services } from "./services.js";
 import type { Tenancy } from "./tenancy.js";
 import { tick } from "./tick.js";
@@ -43,6 +44,7 @@ export async function keepTidy(
   signal: AbortSignal,
 ): Promise<void> {
   async function sweep(): Promise<void> {
+    await removeDeadPresences(services.home);
     const onDisk = new Map(
       (await tenantsIn(services.home)).map((tenant) => [tenant.owner, tenant]),
     );

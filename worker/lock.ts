@@ -1,8 +1,11 @@
 import { closeSync, fstatSync, mkdirSync, openSync, rmSync, statSync } from "node:fs";
+import { readdir } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { tryLock } from "fs-native-extensions";
 import { rootOf } from "../workflows/contract/queues.js";
-import { hasCode } from "../activities/errors.js";
+import { hasCode, unlessMissing } from "../activities/errors.js";
+
+const PRESENCE = "worker ";
 
 /** A kernel lock: no staleness to guess at, since the death of its last holder frees it. */
 export interface Lock {
@@ -43,6 +46,17 @@ export function isLocked(path: string): boolean {
 
 export function locksDir(home: string): string {
   return join(home, "locks");
+}
+
+/** A shared worker holds it while it lives, so that `lumen stop` knows of it. */
+export function presencePathOf(home: string, workerId: string): string {
+  return join(locksDir(home), PRESENCE + workerId);
+}
+
+/** A worker that was killed leaves its file, and no other ever takes that name. */
+export async function removeDeadPresences(home: string): Promise<void> {
+  for (const name of (await unlessMissing(readdir(locksDir(home)))) ?? [])
+    if (name.startsWith(PRESENCE)) acquireLock(join(locksDir(home), name))?.release();
 }
 
 /** Whoever holds it serves the id's private queue. */

@@ -18,8 +18,8 @@ export interface PrivateWork {
 }
 
 export interface PrivateWorker {
-  /** Another process held the lock at the start. This one steps in if that one goes. */
-  isStandby: boolean;
+  /** Another process holds the lock. This one steps in if that one goes. */
+  readonly isStandby: boolean;
   /** Aborts, with the reason, if the worker breaks down. */
   broken: AbortSignal;
   stop(): Promise<void>;
@@ -38,19 +38,18 @@ export async function servePrivately(
   const breakdown = new AbortController();
 
   async function claim(): Promise<Lock | undefined> {
-    const lock = acquireLock(path);
-    if (!lock || isNew) return lock;
+    const taken = acquireLock(path);
+    if (!taken || isNew) return taken;
     try {
       await takeOver(services.client, id);
-      return lock;
+      return taken;
     } catch (error) {
-      lock.release();
+      taken.release();
       throw error;
     }
   }
 
-  async function serveWhenFree(held: Lock | undefined): Promise<void> {
-    let lock = held;
+  async function serveWhenFree(): Promise<void> {
     while (!lock && (await tick(LOCK_POLL_MS, stopping.signal))) {
       isNew = false;
       lock = await claim();
@@ -61,9 +60,15 @@ export async function servePrivately(
     );
   }
 
-  const first = await claim();
-  const served = serveWhenFree(first).catch((error: unknown) => breakdown.abort(error));
-  return { isStandby: !first, broken: breakdown.signal, stop: () => (stopping.abort(), served) };
+  let lock = await claim();
+  const served = serveWhenFree().catch((error: unknown) => breakdown.abort(error));
+  return {
+    get isStandby() {
+      return !lock;
+    },
+    broken: breakdown.signal,
+    stop: () => (stopping.abort(), served),
+  };
 }
 
 async function serveUntil(

@@ -1,6 +1,5 @@
 import { randomUUID } from "node:crypto";
 import { hostname } from "node:os";
-import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { checkDomain } from "../activities/browser/guards/domains.js";
 import { checkSecrets } from "../activities/browser/secrets/value.js";
@@ -12,7 +11,7 @@ import { invalidOptions } from "../workflows/contract/error.js";
 import { createToolkit, type Toolkit } from "./activities.js";
 import { preloadForTakeover } from "./head-start.js";
 import { keepTidy, whereaboutsOf } from "./janitor.js";
-import { acquireLock, locksDir } from "./lock.js";
+import { acquireLock, presencePathOf } from "./lock.js";
 import { parseWorkerOptions, type WorkerOptions } from "./options/schema.js";
 import { withOwnSettings, type OwnSettings } from "./own-settings.js";
 import { startPolling, type Poller } from "./poller.js";
@@ -68,7 +67,7 @@ export async function createWorker(given: WorkerOptions = {}): Promise<SharedWor
     throw error;
   });
 
-  const presence = acquireLock(join(locksDir(settings.home), `worker ${id}`));
+  const presence = acquireLock(presencePathOf(settings.home, id));
   const over = new AbortController();
   const tidying = keepTidy(services, host, tenancy, toolkit, over.signal);
   const stopped = poller.stopped.finally(async () => {

@@ -15,9 +15,9 @@ import type { Assignment } from "./contract/run.js";
 import type { SessionState } from "./contract/session.js";
 import { freshState, nextInSession } from "./rules/state.js";
 import { startChildRun, type ChildRun } from "./runtime/children.js";
-import { isActivityFault } from "./runtime/failures.js";
 import { isTimeToContinueAsNew, publish, refuseNewerHistory } from "./runtime/history.js";
 import { schedule } from "./runtime/schedule.js";
+import { tidy } from "./runtime/tidy.js";
 
 /** Owns one browser and one transcript, and lends them to its runs, one at a time. */
 export async function lumenSession(session: SessionState): Promise<SessionState> {
@@ -83,13 +83,12 @@ async function closeBrowser({ last }: SessionState): Promise<void> {
   if (!last) return;
   const { seat } = last.state;
   const run = { id: seat.owner, task: last.assignment.task };
-  try {
-    await schedule("closeBrowser", { run, owner: seat.owner }, { host: seat.host });
-  } catch (error) {
-    // The host is gone. The next worker there sweeps up the browsers of closed workflows.
-    if (!isActivityFault(error)) throw error;
-  }
-  seat.host = undefined;
+  await tidy(() => {
+    const { host, owner } = seat;
+    // If that host is gone, any worker will do. The next one in its home sweeps the browser up.
+    seat.host = undefined;
+    return schedule("closeBrowser", { run, owner }, { host });
+  });
 }
 
 function publishSession(

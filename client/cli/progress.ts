@@ -2,8 +2,9 @@ import type { StreamEvent } from "../runs/types.js";
 import { actionInWords, remarkOn } from "../words.js";
 import { dollars, oneLine, printable, say } from "./terminal.js";
 
-// It is slow to load, and is of no use without a terminal.
-const logUpdate = process.stderr.isTTY ? await import("log-update") : undefined;
+// It is slow to load, and is of no use without a terminal that has a size.
+const logUpdate =
+  process.stderr.isTTY && process.stderr.rows > 0 ? await import("log-update") : undefined;
 
 /** On stderr: a live line on a terminal, plain lines anywhere else. */
 export class Progress implements Disposable {

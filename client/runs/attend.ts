@@ -1,6 +1,8 @@
 import { addAbortListener } from "node:events";
 import { WorkflowNotFoundError } from "@temporalio/client";
+import { messageOf } from "../../activities/errors.js";
 import { LinkedAbort } from "../../activities/linked-abort.js";
+import { closeLeftBehind } from "../../worker/left-behind.js";
 import { servePrivately } from "../../worker/private-worker.js";
 import { connect, type Services } from "../../worker/services.js";
 import { explained } from "../errors.js";
@@ -11,7 +13,7 @@ import type { StreamEvent } from "./types.js";
 export interface Attendance {
   services: Services;
   /** Another process is doing the work. */
-  isStandby: boolean;
+  readonly isStandby: boolean;
   /** Aborts if this process's worker breaks down, or when the caller's signal does. */
   signal: AbortSignal;
   [Symbol.asyncDispose](): Promise<void>;
@@ -32,14 +34,25 @@ export async function attend(
   const link = new LinkedAbort(worker?.broken, signal);
   return {
     services,
-    isStandby: worker?.isStandby ?? false,
+    get isStandby() {
+      return worker?.isStandby ?? false;
+    },
     signal: link.signal,
     async [Symbol.asyncDispose]() {
       link[Symbol.dispose]();
       await worker?.stop();
+      // Shared workers sweep by themselves.
+      if (target.isPrivate && !link.signal.aborted) await sweep(services, target.id);
       await services.close();
     },
   };
+}
+
+/** A failure here must not hide the result. */
+function sweep(services: Services, id: string): Promise<void> {
+  return closeLeftBehind(services, id).catch((error: unknown) => {
+    services.logs.browser.warn({ runId: id }, `Could not tidy up: ${messageOf(error)}`);
+  });
 }
 
 /** Works on a run until it ends or waits for a person. Aborting `cancelOn` cancels it. */

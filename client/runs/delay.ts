@@ -49,7 +49,7 @@ function delayOf({ raw, taskQueue }: WorkflowExecutionDescription): string | und
   );
   if (failed) return `waiting to try again: ${failed.lastFailure?.message}`;
   if ((raw.pendingWorkflowTask?.attempt ?? 0) > 3)
-    return "the worker cannot run this workflow: see its log";
+    return "the worker is overloaded, or cannot run this workflow: see its log";
 
   const isUnclaimed = [raw.pendingWorkflowTask, ...(raw.pendingActivities ?? [])].some(
     (task) =>

@@ -1,16 +1,12 @@
 import { join } from "node:path";
-import { tenantsIn } from "../../activities/browser/record.js";
 import type { Backend } from "../../activities/store/backend.js";
 import { folderBackend } from "../../activities/store/folder.js";
+import { closeLeftBehind } from "../../worker/left-behind.js";
 import { withServices, type Services } from "../../worker/services.js";
 import type { Settings } from "../../worker/settings.js";
-import type { Tenant } from "../../workflows/contract/browser.js";
 import { Id } from "../../workflows/contract/id.js";
-import { rootOf } from "../../workflows/contract/queues.js";
 import { leniently } from "../runs/lenient.js";
 import { find, hasServer } from "../runs/locate.js";
-
-const CLOSE_DEADLINE_MS = 30_000;
 
 export interface Pruning {
   olderThanMs: number;
@@ -38,7 +34,6 @@ export async function prune(settings: Settings, pruning: Pruning): Promise<Prune
 async function pruneWith(services: Services, pruning: Pruning): Promise<Pruned> {
   const cutoff = Date.now() - pruning.olderThanMs;
   const places = placesOf(services);
-  const tenants = await tenantsIn(services.home);
   const pruned: Pruned = { deleted: [], unknown: [] };
   for (const id of await untouchedSince(cutoff, places)) {
     // Asked just before deleting, and of the workflow itself, since the index lags.
@@ -48,7 +43,7 @@ async function pruneWith(services: Services, pruning: Pruning): Promise<Pruned> 
     pruned[mayGo ? "deleted" : "unknown"].push(id);
     if (!mayGo || pruning.dryRun) continue;
     // First, since closing a browser reads its task from the store.
-    for (const tenant of tenants) if (rootOf(tenant.owner) === id) await close(services, tenant);
+    await closeLeftBehind(services, id);
     for (const place of places) await place.removeFolder(id);
   }
   return pruned;
@@ -64,11 +59,4 @@ async function untouchedSince(cutoff: number, places: Backend[]): Promise<string
   const ids = new Set(folders.map(({ name }) => name).filter((name) => Id.safeParse(name).success));
   for (const { name, writtenAt } of folders) if (Number(writtenAt) > cutoff) ids.delete(name);
   return [...ids].toSorted();
-}
-
-async function close(services: Services, tenant: Tenant): Promise<void> {
-  const { createToolkit } = await import("../../worker/activities.js");
-  const toolkit = createToolkit(services, { onlyCleansUp: true });
-  const attempt = { signal: AbortSignal.timeout(CLOSE_DEADLINE_MS), checkLease: async () => {} };
-  await toolkit.activities.closeBrowser(tenant, attempt).finally(toolkit.disconnect);
 }

@@ -56,8 +56,11 @@ test("a batch whose history fills with rows under way lets them end before it co
   expect(entered.toSorted()).toEqual(eachOnce.toSorted());
   const histories = await historiesOf(client, id);
   expect(histories.map(mostAtOnce).slice(0, 2)).toEqual([CONCURRENCY, CONCURRENCY]);
-  const { workflowTaskTimeout } = histories[1].events[0].workflowExecutionStartedEventAttributes;
-  expect(workflowTaskTimeout.seconds * 1000).toBe(batchTaskTimeoutMs(CONCURRENCY));
+  const [lastRow] = await historiesOf(client, eachOnce.at(-1));
+  for (const { events } of [histories[1], lastRow]) {
+    const { workflowTaskTimeout } = events[0].workflowExecutionStartedEventAttributes;
+    expect(workflowTaskTimeout.seconds * 1000).toBe(batchTaskTimeoutMs(CONCURRENCY));
+  }
 });
 
 function mostAtOnce({ events }) {

@@ -5,6 +5,7 @@ import type { RunInput } from "../contract/run.js";
 import { startChildRun } from "../runtime/children.js";
 import { isActivityFault, lostItsWorker, reasonOf } from "../runtime/failures.js";
 import { isOnSharedQueue, schedule } from "../runtime/schedule.js";
+import { tidy } from "../runtime/tidy.js";
 import type { Batch } from "./batch.js";
 
 /** Keeps an activity's input far below Temporal's limit, however much has piled up. */
@@ -57,12 +58,8 @@ async function runRow(batch: Batch, attempt: RowAttempt, input: RunInput): Promi
   }
 }
 
-async function closeBrowser(owner: string, { assignment: { task } }: RunInput): Promise<void> {
-  try {
-    await schedule("closeBrowser", { run: { id: owner, task }, owner });
-  } catch (error) {
-    if (!isActivityFault(error)) throw error;
-  }
+function closeBrowser(owner: string, { assignment: { task } }: RunInput): Promise<void> {
+  return tidy(() => schedule("closeBrowser", { run: { id: owner, task }, owner }));
 }
 
 function ledgerOf({ state: { terms, ledger, approvesAll } }: Batch): LedgerRequest {

@@ -8,7 +8,7 @@ const PRIVATE_PREFIX = "lumen-private/";
  */
 export const WORKFLOW_TASK_TIMEOUT_MS = 2000;
 
-/** A batch's history grows with its window, and so does its replay. */
+/** For a batch and its rows. A wider window means a longer history, and more rows to replay. */
 export function batchTaskTimeoutMs(concurrency: number): number {
   const serversLimit = 120_000;
   return Math.min(WORKFLOW_TASK_TIMEOUT_MS + 500 * concurrency, serversLimit);

@@ -4,9 +4,10 @@ import type { Ending, RunRecord } from "../contract/run.js";
 import { honestEnding } from "../rules/honesty.js";
 import { callOnce } from "../runtime/call.js";
 import { RunEnded } from "../runtime/ended.js";
-import { failedWith, isActivityFault, lostItsWorker } from "../runtime/failures.js";
+import { failedWith } from "../runtime/failures.js";
 import type { Run } from "../runtime/run.js";
 import { isOnSharedQueue } from "../runtime/schedule.js";
+import { tidy } from "../runtime/tidy.js";
 
 /** A fault in the workflow's own code is thrown on, so that the run waits for a mended worker. */
 export function endingOf(error: unknown): Ending {
@@ -50,14 +51,4 @@ async function closeBrowser(run: Run): Promise<void> {
   if (isOnSharedQueue() && !seat.host && !seat.browser) return;
   await tidy(() => callOnce(run, "closeBrowser", { run: run.ref, owner: seat.owner }));
   seat.host = undefined;
-}
-
-/** Outlasts a dead worker, but no other fault here may change how the run ended. */
-async function tidy(chore: () => Promise<void>): Promise<void> {
-  try {
-    await chore();
-  } catch (error) {
-    if (lostItsWorker(error)) return tidy(chore);
-    if (!isActivityFault(error)) throw error;
-  }
 }

@@ -1,6 +1,5 @@
-import { startChild, type ChildWorkflowHandle } from "@temporalio/workflow";
+import { startChild, workflowInfo, type ChildWorkflowHandle } from "@temporalio/workflow";
 import { CHILD_RUN_TYPE } from "../contract/messages.js";
-import { WORKFLOW_TASK_TIMEOUT_MS } from "../contract/queues.js";
 import type { RunInput, RunRecord } from "../contract/run.js";
 
 type RunWorkflow = (input: RunInput) => Promise<RunRecord>;
@@ -10,7 +9,8 @@ export type ChildRun = ChildWorkflowHandle<RunWorkflow>;
 export function startChildRun(workflowId: string, input: RunInput): Promise<ChildRun> {
   return startChild<RunWorkflow>(CHILD_RUN_TYPE, {
     workflowId,
-    workflowTaskTimeout: WORKFLOW_TASK_TIMEOUT_MS,
+    // After a crash a batch's rows all replay at once, and so need the time that it has.
+    workflowTaskTimeout: workflowInfo().taskTimeoutMs,
     args: [input],
   });
 }
