@@ -17,5 +17,6 @@ export abstract class Replier {
     return this.reply({ type: "answer", text });
   }
 
+  /** @internal */
   protected abstract reply(reply: Reply): Promise<void>;
 }

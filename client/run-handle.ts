@@ -47,6 +47,7 @@ export class RunHandle<Output = Json> extends Replier {
     await explaining(() => cancel(this.engagement.settings, this.id));
   }
 
+  /** @internal */
   protected async reply(reply: Reply): Promise<void> {
     await explaining(() =>
       withServices(this.engagement.settings, (services) => replyTo(services, this.id, reply)),
