@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { BatchProgress } from "../batch/types.js";
-import { option } from "./flags.js";
+import { option, withoutDefault } from "./flags.js";
 import { group, Options, ResumeOptions } from "./schema.js";
 import { listOf, numeric, Text } from "../../worker/options/values.js";
 
@@ -76,6 +76,7 @@ export type BatchOptions = z.output<typeof BatchOptions>;
 /** The flags of `resume` that only a batch takes. */
 export const BatchResumeFlags = z.object({
   ...terms,
+  concurrency: withoutDefault(terms.concurrency),
   retryFailed: batch(
     z.boolean(),
     "--retry-failed",

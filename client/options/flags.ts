@@ -31,6 +31,18 @@ export function option<Schema extends z.ZodType>(
   return optional;
 }
 
+/** The same option for `resume`, where the stored value holds and no default does. */
+export function withoutDefault<Schema extends z.ZodType>(
+  declared: z.ZodOptional<Schema>,
+): z.ZodOptional<Schema> {
+  const meta = registry.get(declared);
+  if (!meta) return declared;
+  return option(declared.unwrap(), {
+    ...meta,
+    help: meta.help.replace(/\(default .*\)/, "(default: as before)"),
+  });
+}
+
 export function flagsOf({ shape }: z.ZodObject, parents: string[] = []): Flag[] {
   return Object.entries(shape).flatMap(([key, schema]): Flag[] => {
     const meta = registry.get(schema);

@@ -6,7 +6,7 @@ import { Json } from "../../workflows/contract/blob.js";
 import { Id } from "../../workflows/contract/id.js";
 import { BrowserSettings, SiteTips, Task } from "../../workflows/contract/task.js";
 import { CustomGate, ModelVerifier, UrlMatchesGate } from "../verifiers.js";
-import { option, type FlagMeta } from "./flags.js";
+import { option, withoutDefault, type FlagMeta } from "./flags.js";
 import {
   callable,
   Duration,
@@ -258,6 +258,7 @@ export type Changes = z.output<typeof Changes>;
 
 /** The flags of `resume`: changes, and the URLs whose credentials are never stored. */
 export const ResumeOptions = Changes.omit({ instruction: true }).extend({
+  maxSteps: withoutDefault(Changes.shape.maxSteps),
   browser: BrowserOptions.pick({ url: true, proxy: true }).optional(),
 });
 

@@ -13,6 +13,9 @@ import {
   type Tree,
 } from "./flags.js";
 
+/** These flags steer the command, and are no part of a task. */
+const COMMAND_FLAGS = ["config", "detach", "dry-run", "file", "json"];
+
 /** Reads options from YAML or JSON. A key is an option's name or its flag's; paths start at the file. */
 export async function readTaskFile(path: string, schema: z.ZodObject): Promise<Tree> {
   const document = await readDocument(path);
@@ -21,6 +24,11 @@ export async function readTaskFile(path: string, schema: z.ZodObject): Promise<T
       `${path} must hold keys and values, such as "instruction: Find the price".`,
     );
   }
+  const stray = COMMAND_FLAGS.find((name) =>
+    Object.keys(document).some((key) => bare(key) === bare(name)),
+  );
+  if (stray)
+    throw invalidOptions(`${path} cannot set "${stray}": give --${stray} on the command line.`);
   const flags = flagsOf(schema);
   const options = layered(
     ...Object.entries(document)
@@ -46,8 +54,11 @@ function isFlagOnly(key: string, value: unknown): boolean {
   return key === "browser" && typeof value === "string";
 }
 
+function bare(name = ""): string {
+  return name.replace(/[-_]/g, "").toLowerCase();
+}
+
 function byFlagName(key: string, value: unknown, flags: Flag[]): Tree {
-  const bare = (name = ""): string => name.replace(/[-_]/g, "").toLowerCase();
   const flag = flags.find((candidate) => bare(longName(candidate)) === bare(key));
   if (!flag) return { [key === "task" ? "instruction" : key]: value };
   const isInverted = flag.preset === false && typeof value === "boolean";

@@ -25,6 +25,12 @@ test.each([
     /--maxsteps.*--max-steps.*lumen run --help/,
   ],
   ["a task without quotes", ["run", "Buy", "it"], {}, /too many arguments.*quotes/],
+  [
+    "a task after --thinking",
+    ["run", "--thinking", "Buy a lamp"],
+    {},
+    /not "Buy a lamp": if that is the task, put it before --thinking/,
+  ],
   ["an unknown id", ["resume", "nope"], {}, /"nope".*lumen list/],
   ["--detach alone", ["run", "x", "--detach"], {}, /--task-queue/],
 ])("%s ends with one sentence, and starts nothing", async (_, args, env, message) => {

@@ -1,6 +1,7 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { createProgram } from "../../client/cli/program.js";
 import { parseOptions } from "../../client/options/parse.js";
 import { Options } from "../../client/options/schema.js";
 import { startUrlOf } from "../../activities/tasks/start-url.js";
@@ -65,6 +66,23 @@ test.each([
   const path = join(await scratch(), name);
   await writeFile(path, text);
   await expect(readTaskFile(path, Options)).rejects.toThrow(message);
+});
+
+const commandNamed = (name) =>
+  createProgram(() => {}).commands.find((command) => command.name() === name);
+
+test.each(["config", "detach", "dryRun", "file", "json"])(
+  "a task file is told that %s is for the command line",
+  async (key) => {
+    const path = join(await scratch(), "task.yaml");
+    await writeFile(path, `task: Pay\n${key}: x`);
+    await expect(readTaskFile(path, Options)).rejects.toThrow(/give --[\w-]+ on the command line/);
+  },
+);
+
+test("the help of resume names no default, since the stored values hold", () => {
+  expect(commandNamed("run").helpInformation()).toMatch(/default\s+30/);
+  expect(commandNamed("resume").helpInformation()).not.toMatch(/default\s+\d/);
 });
 
 const LOCAL = {
