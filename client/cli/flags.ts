@@ -28,7 +28,7 @@ function checkNotArgument(command: Command, schema: z.ZodObject, flag: Flag, val
   if (!missing || schema.safeParse(withValueAt({}, flag.path, value)).success) return;
   const name = longName(flag);
   throw invalidOptions(
-    `${name} takes ${flag.help}, not "${value}": if that is the ${missing.name()}, put it before ${name}.`,
+    `${name} takes ${flag.help}, not "${value}": if that is meant as the ${missing.name()}, put it before ${name}.`,
   );
 }
 

@@ -29,7 +29,7 @@ test.each([
     "a task after --thinking",
     ["run", "--thinking", "Buy a lamp"],
     {},
-    /not "Buy a lamp": if that is the task, put it before --thinking/,
+    /not "Buy a lamp": if that is meant as the task, put it before --thinking/,
   ],
   ["an unknown id", ["resume", "nope"], {}, /"nope".*lumen list/],
   ["--detach alone", ["run", "x", "--detach"], {}, /--task-queue/],
