@@ -1,6 +1,23 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { expect, test } from "vitest";
+import { afterEach, expect, test, vi } from "vitest";
 import { page, RED, sharedBrowser } from "./driver.js";
+
+/** The most time that counts against a deadline, so that a slow machine uses up no more than a fast one. */
+const counted = vi.hoisted(() => ({ inAllMs: Infinity, betweenChecksMs: Infinity }));
+afterEach(() => void Object.assign(counted, { inAllMs: Infinity, betweenChecksMs: Infinity }));
+
+vi.mock("../../activities/browser/waiting.js", async (original) => ({
+  ...(await original()),
+  countdown(ms) {
+    let [spentMs, checkedAt] = [0, performance.now()];
+    return () => {
+      const now = performance.now();
+      spentMs += Math.min(now - checkedAt, counted.betweenChecksMs);
+      checkedAt = now;
+      return Math.max(0, ms - Math.min(spentMs, counted.inAllMs));
+    };
+  },
+}));
 
 const driver = sharedBrowser();
 const PAINT = `<script>const paint = () => { document.documentElement.style.background = "red" }</script>`;
@@ -9,26 +26,29 @@ const slow = (ms, html) => () => sleep(ms, html);
 const hold = () => undefined;
 
 test.for([
-  ["a debounce", "setTimeout(paint, 300)"],
-  ["a request", `fetch("/data").then(paint)`],
+  ["a debounce", 300, "setTimeout(paint, 300)"],
+  ["a request", 150, `fetch("/data").then(paint)`],
   [
     "a timer, a request and a timer",
+    210,
     `setTimeout(() => fetch("/data").then(() => setTimeout(paint, 30)), 30)`,
   ],
   [
     "an animation",
+    250,
     `document.documentElement.animate({ background: ["white", "red"] }, { duration: 250, fill: "forwards" })`,
   ],
-  ["a slow navigation", `location = "/slow"`],
-  ["a redirect by script", `location = "/hop"`],
-  ["a new tab's page", `window.open("/slow")`],
-])("the next screenshot shows the result of %s", async ([, script]) => {
+  ["a slow navigation", 1200, `location = "/slow"`],
+  ["a redirect by script", 50, `location = "/hop"`],
+  ["a new tab's page", 1200, `window.open("/slow")`],
+])("the next screenshot shows the result of %s", async ([, takesMs, script]) => {
   await driver.show(button(script), {
     "/data": slow(150, "data"),
     "/slow": slow(1200, `${PAINT}<script>paint()</script>`),
     "/hop": `<script>setTimeout(() => location = "/red", 50)</script>`,
     "/red": `${PAINT}<script>paint()</script>`,
   });
+  counted.inAllMs = takesMs;
   await driver.click();
   expect(await driver.colourAt(600, 400)).toEqual(RED);
 });
@@ -124,7 +144,10 @@ test("once watched, a clock and a spinner are no change, and the rest of the pag
     .poll(async () => (await driver.look()).restless.length === 0 && driver.seen.changed > 0)
     .toBe(true);
   await driver.do({ type: "wait", ms: 400 });
+  // The watch then takes several pictures, however long each takes.
+  counted.betweenChecksMs = 100;
   await driver.look({ watch: true });
+  counted.betweenChecksMs = Infinity;
   await driver.replaceWorker();
   await driver.click(20, 70);
   expect(await driver.do({ type: "wait", ms: 450 })).toMatchObject({ changed: 0, novel: false });

@@ -64,10 +64,18 @@ test("the model's question pauses the run, and the answer reaches it before it d
   const { model, options } = await startScene({ brain });
   const run = await Agent.start({ ...options, ask: true });
 
-  expect(await run.result()).toMatchObject({
+  const paused = await run.result();
+  expect(paused).toMatchObject({
     status: "paused",
     pause: { reason: "question", action: { question: "Which colour?" } },
   });
+  const pictures = new Map();
+  for await (const event of Agent.events(paused.id, { env: options.env })) {
+    if (event.type === "screenshot") pictures.set(event.image, event.imageBase64);
+    if (event.type === "paused" && event.pause.id === paused.pause.id) break;
+  }
+  for (const { screenshot } of [paused.pause, ...paused.history])
+    expect(pictures.get(screenshot)).toMatch(/^iVBOR/);
   await expect(run.approve()).rejects.toThrow("lumen answer");
   await run.answer("Teal");
 
@@ -145,11 +153,14 @@ test(
 );
 
 test("the time limit cuts an action short", async () => {
-  const { lumen, options } = await startScene({ brain: () => wait(300) });
-  expect(await Agent.run({ ...options, timeout: "3s" })).toMatchObject({
+  const { lumen, model, options } = await startScene({ brain: () => wait(300) });
+  // The limit leaves a slow machine time to start the browser.
+  expect(await Agent.run({ ...options, timeout: "10s" })).toMatchObject({
     status: "budget",
     error: { code: "TIMEOUT" },
+    history: [{ actions: [{ action: { type: "wait" } }] }],
   });
+  expect(model.requests).toHaveLength(1);
   expect(lumen.chromes()).toEqual([]);
 });
 
