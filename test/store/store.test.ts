@@ -1,8 +1,10 @@
 import { randomBytes } from "node:crypto";
 import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { z } from "zod";
 import { redactor } from "../../activities/redaction.js";
 import { folderBackend } from "../../activities/store/folder.js";
 import { Keyring } from "../../activities/store/keyring.js";
@@ -42,6 +44,27 @@ test("a blob is sealed with the first key, and opens under a later list that sti
   expect(await open(dir, NEW).getText(plain)).toBe("early");
   await expect(open(dir, NEW).get(sealed)).rejects.toThrow("add that key to LUMEN_ENCRYPTION_KEY");
   expect(() => Keyring.parse("hunter2")).toThrow("openssl rand");
+});
+
+test("a parsed blob is kept while it is wanted, and let go after a minute in which it is not", async () => {
+  const store = open(await scratch());
+  const key = await store.putJson("run", { turn: 1 });
+  const Turn = z.object({ turn: z.int() });
+  const clock = vi.spyOn(performance, "now");
+  onTestFinished(() => clock.mockRestore());
+  const readAt = async (seconds) => {
+    clock.mockReturnValue(seconds * 1000);
+    // The cache looks at the clock once a millisecond.
+    await sleep(2);
+    return store.getJson(key, Turn);
+  };
+
+  const first = await readAt(1);
+  expect(await readAt(50)).toBe(first);
+  expect(await readAt(100)).toBe(first);
+  const afterwards = await readAt(161);
+  expect(afterwards).toEqual(first);
+  expect(afterwards).not.toBe(first);
 });
 
 test("a payload comes back from its encryption as it was", async () => {
