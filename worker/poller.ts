@@ -15,6 +15,9 @@ import type { Services } from "./services.js";
 import { observedBy, type Observer } from "./telemetry/observer.js";
 import { tracingIfWanted } from "./telemetry/switch.js";
 
+/** They share one thread. After a takeover, more replays at once would all time out together. */
+const WORKFLOW_TASKS_AT_A_TIME = 4;
+
 type AnyActivities = Record<string, (request: never, attempt: Attempt) => unknown>;
 
 export interface Queue {
@@ -80,8 +83,9 @@ function optionsFor(services: Services, queue: Queue, activities: AnyActivities)
     ),
     // Room for browsers is counted elsewhere. A task that waited for a slot would pass for a death.
     maxConcurrentActivityTaskExecutions: 1000,
+    maxConcurrentWorkflowTaskExecutions: WORKFLOW_TASKS_AT_A_TIME,
     // Each open poll of a frozen worker swallows a task until that times out, so they are few.
-    maxConcurrentWorkflowTaskPolls: 5,
+    maxConcurrentWorkflowTaskPolls: WORKFLOW_TASKS_AT_A_TIME,
     maxConcurrentActivityTaskPolls: queue.isShared ? 1 : 5,
     maxCachedWorkflows: 200,
     maxHeartbeatThrottleInterval: HEARTBEAT_MS / 2,

@@ -17,7 +17,8 @@ export async function idleStepMs({ client, server }) {
     taskQueue: "idle",
     workflowsPath: join(import.meta.dirname, "idle-workflow.ts"),
     activities: { idle: async (payload) => (calledAt.push(performance.now()), payload) },
-    maxConcurrentWorkflowTaskPolls: 5,
+    maxConcurrentWorkflowTaskExecutions: 4,
+    maxConcurrentWorkflowTaskPolls: 4,
     maxConcurrentActivityTaskPolls: 5,
   });
   const args = [(WARM_UP_STEPS + STEPS) * ACTIVITIES_A_STEP + 1, PAYLOAD];
