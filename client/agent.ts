@@ -245,6 +245,7 @@ export class Agent extends Replier implements AsyncDisposable {
     return engagement;
   }
 
+  /** @internal */
   protected reply(reply: Reply): Promise<void> {
     return explaining(async () => {
       const { settings } = await meansOf(this.optionsWith({}));

@@ -1,10 +1,11 @@
+import { readFile } from "node:fs/promises";
 import { expect, test } from "vitest";
 import { z } from "zod";
 import { Agent, CustomGate, ModelVerifier, UrlMatchesGate } from "../../client/index.js";
 import { collect, ofType } from "../support/history.js";
 import { startScene } from "../support/lumen.js";
 import { BLUE, clickOn, GREEN, link, patch, playing } from "../support/pages.js";
-import { complete, prose, verdict } from "../support/stand-in/index.js";
+import { complete, prose, verdict, wait } from "../support/stand-in/index.js";
 
 const routes = { "/": link(BLUE, "/done"), "/done": patch(GREEN) };
 
@@ -64,4 +65,24 @@ test("output that fails the schema goes back with the errors", async () => {
 
   expect(model.requests[1].latest).toContain("output/price must be number");
   expect(result.output).toEqual({ price: 49, currency: "USD" });
+});
+
+test("a result names each download, and where it is on this machine", async () => {
+  const bill = (_, response) =>
+    void response
+      .writeHead(200, { "content-disposition": "attachment; filename=bill.txt" })
+      .end("49");
+  const brain = (view) => {
+    if (view.turn === 0) return clickOn(BLUE)(view);
+    return /downloaded/i.test(view.text) ? complete() : wait(0.1);
+  };
+  const { options } = await startScene({
+    routes: { "/": link(BLUE, "/bill"), "/bill": bill },
+    brain,
+  });
+
+  const { downloads } = await Agent.run(options);
+
+  expect(downloads).toEqual([{ name: "bill.txt", path: expect.any(String) }]);
+  expect(await readFile(downloads[0].path, "utf8")).toBe("49");
 });

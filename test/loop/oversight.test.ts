@@ -152,10 +152,15 @@ test(
   },
 );
 
-test("the time limit cuts an action short", async () => {
-  const { lumen, model, options } = await startScene({ brain: () => wait(300) });
-  // The limit leaves a slow machine time to start the browser.
-  expect(await Agent.run({ ...options, timeout: "10s" })).toMatchObject({
+test("the time limit cuts an action short, also one that is lowered meanwhile", async () => {
+  const { lumen, model, id, options } = await startScene({ brain: () => wait(300) });
+  const run = await Agent.start({ ...options, timeout: "1h" });
+  const result = run.result();
+  for await (const event of run.events()) if (event.type === "action") break;
+
+  await lumen.run(["resume", id, "--timeout", "0.1s"]);
+
+  expect(await result).toMatchObject({
     status: "budget",
     error: { code: "TIMEOUT" },
     history: [{ actions: [{ action: { type: "wait" } }] }],

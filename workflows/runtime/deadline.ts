@@ -29,8 +29,9 @@ export async function withinTimeout<T>(run: Run, work: () => Promise<T>): Promis
 async function expiry(run: Run): Promise<void> {
   for (;;) {
     await condition(() => run.clock.isRunning && run.rules.timeoutMs !== undefined);
-    const leftMs = (run.rules.timeoutMs ?? Infinity) - run.clock.read();
+    const { timeoutMs } = run.rules;
+    const leftMs = (timeoutMs ?? Infinity) - run.clock.read();
     if (leftMs <= 0) return;
-    await condition(() => !run.clock.isRunning, leftMs);
+    await condition(() => !run.clock.isRunning || run.rules.timeoutMs !== timeoutMs, leftMs);
   }
 }
