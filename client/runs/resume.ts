@@ -30,6 +30,7 @@ export async function resumeRun(
     const carriesOn = !run.isOpen && isAmendment(changes);
     if (!run.isOpen && !carriesOn)
       return { settings, functions: {}, target: { ...run, isNew: false } };
+    if (carriesOn) checkFellShort(run);
 
     const stored = await storedTask(services, run);
     const task = amended(stored, changes);
@@ -87,6 +88,13 @@ async function wake(services: Services, run: Located, task: Task | undefined): P
   else if (!run.isPrivate) await resumeFamily(client, run.id);
 }
 
+function checkFellShort({ id, listing }: Located): void {
+  if (listing?.status === "success")
+    throw invalidOptions(`"${id}" has succeeded already: start a new run.`);
+  if (id !== rootOf(id) || listing?.status === "running")
+    throw invalidOptions(`"${id}" cannot be carried on by itself: start a new run.`);
+}
+
 /** Starts a new execution from the transcript and the checkpoint of one that fell short. */
 async function carryOn(
   services: Services,
@@ -94,12 +102,7 @@ async function carryOn(
   task: Task,
   changes: Changes,
 ): Promise<void> {
-  const { id, taskQueue, firstRunId, origin, listing } = run;
-  if (listing?.status === "success")
-    throw invalidOptions(`"${id}" has succeeded already: start a new run.`);
-  if (id !== rootOf(id) || listing?.status === "running") {
-    throw invalidOptions(`"${id}" cannot be carried on by itself: start a new run.`);
-  }
+  const { id, taskQueue, firstRunId, origin } = run;
   const { state }: RunRecord = await services.client.workflow.getHandle(id).result();
   const assignment = await assign(services.store, id, withRoomToGoOn(task, state.tally, changes));
   const input: RunInput = { assignment, state, carriesOn: { workflowId: id, runId: firstRunId } };

@@ -40,6 +40,10 @@ test("prints the result alone on stdout, runs an id once, and leaves nothing beh
     stderr: expect.stringContaining("another task"),
   });
 
+  const keyless = { ANTHROPIC_API_KEY: undefined };
+  const further = await lumen.run(["resume", id, "--max-steps", 50], keyless);
+  expect(further.stderr).toContain("has succeeded already");
+
   const shown = await lumen.run(["show", id]);
   expect(shown.stdout).toMatch(/2 {2}type "lamp"[^]*success: 4 steps[^]*Ordered a lamp/);
 });
