@@ -5,13 +5,29 @@ import { warmUp } from "../activities/model/index.js";
 import type { Store } from "../activities/store/store.js";
 import type { BlobKey } from "../workflows/contract/blob.js";
 import { Task, type RunRef } from "../workflows/contract/task.js";
-import type { Toolkit } from "./activities.js";
+import { createToolkit, type Equipment, type Toolkit } from "./activities.js";
+import type { PrivateWork } from "./private-worker.js";
+import type { Services } from "./services.js";
+
+/** A private worker's activities, with what the first of them will need already on its way. */
+export function toolkitWithHeadStart(
+  services: Services,
+  { id, kind, isNew, listing }: PrivateWork,
+  equipment: Equipment,
+  signal: AbortSignal,
+): Toolkit {
+  const toolkit = createToolkit(services, equipment);
+  if (!listing || equipment.onlyCleansUp || signal.aborted) return toolkit;
+  const { task } = listing;
+  preloadForTask(services.store, task);
+  return isNew && kind === "run" ? withBrowserStarted(toolkit, { id, task }, signal) : toolkit;
+}
 
 /**
  * Starts a new run's Chrome while the worker is still loading, and hands it to the workflow's first
  * `openBrowser` as one to keep. If that start fails, `openBrowser` makes its own, and reports on it.
  */
-export function withBrowserStarted(toolkit: Toolkit, run: RunRef, signal: AbortSignal): Toolkit {
+function withBrowserStarted(toolkit: Toolkit, run: RunRef, signal: AbortSignal): Toolkit {
   const { openBrowser } = toolkit.activities;
   const attempt = { signal, checkLease: async () => {} };
   const early = [openBrowser({ run, owner: run.id }, attempt).catch(() => undefined)];
@@ -28,7 +44,7 @@ export function withBrowserStarted(toolkit: Toolkit, run: RunRef, signal: AbortS
 }
 
 /** Loads libraries while the workflows' thread starts. A failure is the first activity's to report. */
-export function preloadForTask(store: Store, task: BlobKey): void {
+function preloadForTask(store: Store, task: BlobKey): void {
   const model = store.getJson(task, Task).then((stored) => warmUp(stored.model));
   void Promise.allSettled([model, loadBrowserLibraries()]);
 }

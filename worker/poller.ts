@@ -1,3 +1,4 @@
+import { Context } from "@temporalio/activity";
 import { IllegalStateError } from "@temporalio/common";
 import {
   DefaultLogger,
@@ -63,6 +64,18 @@ export async function startPolling(
     await Promise.all(parts);
   });
   return { stopped, stop: () => (stopWorkers(), stopped) };
+}
+
+/** Stands in for activities that are still loading. The SDK gives `default` any that it lacks. */
+export function onceLoaded(loading: Promise<{ activities: AnyActivities }>): AnyActivities {
+  return {
+    async default(request, attempt) {
+      const { activityType } = Context.current().info;
+      const activity = (await loading).activities[activityType];
+      if (activity) return activity(request, attempt);
+      throw new Error(`This Lumen has no activity ${activityType}: upgrade lumen-durable.`);
+    },
+  };
 }
 
 function optionsFor(services: Services, queue: Queue, activities: AnyActivities): WorkerOptions {

@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import type { Listing } from "../workflows/contract/listing.js";
 import type { Kind } from "../workflows/contract/messages.js";
 import { privateQueueOf } from "../workflows/contract/queues.js";
@@ -78,29 +79,18 @@ async function serveUntil(
   equipment: Equipment,
 ): Promise<void> {
   // The worker's code takes half a second to load, which a process that only watches never needs.
-  const [{ createToolkit }, { preloadForTask, withBrowserStarted }] = await Promise.all([
-    import("./activities.js"),
-    import("./head-start.js"),
-  ]);
+  const { onceLoaded, startPolling } = await import("./poller.js");
   if (signal.aborted) return;
-  const { id, kind, isNew, listing } = work;
-  let toolkit = createToolkit(services, equipment);
-  if (isNew && kind === "run" && listing)
-    toolkit = withBrowserStarted(toolkit, { id, task: listing.task }, signal);
+  // The activities load while the workflows' thread starts.
+  const loading = import("./head-start.js").then(({ toolkitWithHeadStart }) =>
+    toolkitWithHeadStart(services, work, equipment, signal),
+  );
+  const queue = { name: privateQueueOf(work.id), runsWorkflows: true };
+  const polling = startPolling(services, [queue], onceLoaded(loading));
   try {
-    const { startPolling } = await import("./poller.js");
-    const polling = startPolling(
-      services,
-      [{ name: privateQueueOf(id), runsWorkflows: true }],
-      toolkit.activities,
-    );
-    if (listing && !equipment.onlyCleansUp) preloadForTask(services.store, listing.task);
-    const poller = await polling;
-    const stop = (): void => void poller.stop().catch(() => {});
-    if (signal.aborted) stop();
-    signal.addEventListener("abort", stop);
-    await poller.stopped;
+    const [{ stopped }] = await Promise.all([polling, loading]);
+    if (!signal.aborted) await Promise.race([stopped, once(signal, "abort")]);
   } finally {
-    await toolkit.disconnect();
+    await polling.then((poller) => poller.stop()).finally(async () => (await loading).disconnect());
   }
 }

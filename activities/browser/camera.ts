@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Sharp } from "sharp";
 import type { Size } from "../../workflows/contract/task.js";
-import { loadSharp } from "../images.js";
+import { loadSharp, pixelsOf } from "../images.js";
 import { ANSWER_MS, CdpError, CdpTimeout } from "./cdp.js";
 import { hashTiles, type Tiles } from "./changes.js";
 import { cancelOrphanedDialog } from "./page/dialogs.js";
@@ -134,8 +134,8 @@ export class Camera {
           .resize(width, height, { fit: "fill" })
           .png({ compressionLevel: 2 })
           .toBuffer();
-    const pixels = await (await imageOf(png)).ensureAlpha().raw().toBuffer();
-    return { png, tiles: hashTiles(pixels, this.viewport) };
+    const { data } = await pixelsOf((await imageOf(png)).ensureAlpha());
+    return { png, tiles: hashTiles(data, this.viewport) };
   }
 
   private async blank(): Promise<Picture> {

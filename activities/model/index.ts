@@ -43,5 +43,6 @@ export function createModelActivities(deps: Dependencies): Implementation<ModelA
 
 /** Starts to load the model's SDK. If that fails, the first call to the model reports it. */
 export function warmUp(model: string): void {
-  void Promise.allSettled([loadProvider(model)]);
+  // Node loads its own `fetch` at the first use of any part of it.
+  void Promise.allSettled([loadProvider(model).then(() => new Headers())]);
 }

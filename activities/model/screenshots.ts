@@ -2,7 +2,7 @@ import type { Point } from "../../workflows/contract/action.js";
 import type { BlobKey } from "../../workflows/contract/blob.js";
 import type { Observation } from "../../workflows/contract/browser.js";
 import type { Size } from "../../workflows/contract/task.js";
-import { loadSharp } from "../images.js";
+import { loadSharp, pixelsOf } from "../images.js";
 import type { Store } from "../store/store.js";
 import type { Connection } from "./connection.js";
 import type { Image } from "./provider.js";
@@ -70,7 +70,7 @@ async function render(stored: Buffer, { size, pointer, mediaType }: Rendering): 
   const sharp = await loadSharp();
   const source = sharp(stored).removeAlpha().toColourspace("srgb");
   if (size) source.resize({ ...size, fit: "inside" });
-  const { data, info } = await source.raw().toBuffer({ resolveWithObject: true });
+  const { data, info } = await pixelsOf(source);
   if (pointer) drawCrosshair(data, info, pointer);
   const image = sharp(data, { raw: { width: info.width, height: info.height, channels: 3 } });
   return mediaType === "image/png"
@@ -79,7 +79,7 @@ async function render(stored: Buffer, { size, pointer, mediaType }: Rendering): 
 }
 
 /** Black edged with white, to show on any page, and open in the middle, to hide no target. */
-function drawCrosshair(rgb: Buffer, { width, height }: Size, centre: Point): void {
+function drawCrosshair(rgb: Uint8Array, { width, height }: Size, centre: Point): void {
   const paint = (dx: number, dy: number, shade: number) => {
     const [x, y] = [centre.x + dx, centre.y + dy];
     if (x < 0 || y < 0 || x >= width || y >= height) return;
