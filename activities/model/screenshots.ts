@@ -1,8 +1,9 @@
+import type { OverlayOptions } from "sharp";
 import type { Point } from "../../workflows/contract/action.js";
 import type { BlobKey } from "../../workflows/contract/blob.js";
 import type { Observation } from "../../workflows/contract/browser.js";
 import type { Size } from "../../workflows/contract/task.js";
-import { loadSharp, pixelsOf } from "../images.js";
+import { loadSharp } from "../images.js";
 import type { Store } from "../store/store.js";
 import type { Connection } from "./connection.js";
 import type { Image } from "./provider.js";
@@ -68,28 +69,28 @@ export class Screenshots {
 
 async function render(stored: Buffer, { size, pointer, mediaType }: Rendering): Promise<Buffer> {
   const sharp = await loadSharp();
-  const source = sharp(stored).removeAlpha().toColourspace("srgb");
-  if (size) source.resize({ ...size, fit: "inside" });
-  const { data, info } = await pixelsOf(source);
-  if (pointer) drawCrosshair(data, info, pointer);
-  const image = sharp(data, { raw: { width: info.width, height: info.height, channels: 3 } });
+  const image = sharp(stored).removeAlpha().toColourspace("srgb");
+  if (size) image.resize({ ...size, fit: "inside" });
+  if (pointer) image.composite([crosshairAt(pointer)]);
   return mediaType === "image/png"
     ? image.png({ compressionLevel: 2 }).toBuffer()
     : image.jpeg({ quality: 90, chromaSubsampling: "4:4:4", optimiseCoding: false }).toBuffer();
 }
 
 /** Black edged with white, to show on any page, and open in the middle, to hide no target. */
-function drawCrosshair(rgb: Uint8Array, { width, height }: Size, centre: Point): void {
-  const paint = (dx: number, dy: number, shade: number) => {
-    const [x, y] = [centre.x + dx, centre.y + dy];
-    if (x < 0 || y < 0 || x >= width || y >= height) return;
-    rgb.fill(shade, (y * width + x) * 3, (y * width + x + 1) * 3);
-  };
-  for (let along = -CROSSHAIR.reach; along <= CROSSHAIR.reach; along++) {
-    if (Math.abs(along) < CROSSHAIR.gap) continue;
+function crosshairAt({ x, y }: Point): OverlayOptions {
+  const { gap, reach } = CROSSHAIR;
+  const side = 2 * reach + 1;
+  const rgba = Buffer.alloc(side * side * 4);
+  const paint = (dx: number, dy: number, shade: number): void =>
+    rgba.set([shade, shade, shade, 255], ((reach + dy) * side + reach + dx) * 4);
+  for (let along = -reach; along <= reach; along++) {
+    if (Math.abs(along) < gap) continue;
     for (const across of [-1, 0, 1]) {
       paint(along, across, across === 0 ? 0 : 255);
       paint(across, along, across === 0 ? 0 : 255);
     }
   }
+  const raw = { width: side, height: side, channels: 4 } as const;
+  return { input: rgba, raw, left: x - reach, top: y - reach };
 }

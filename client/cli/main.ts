@@ -28,6 +28,8 @@ export async function main(args: string[]): Promise<number> {
 
 // Each request leaves megabytes of garbage, of which V8 would keep more the longer a run goes on.
 function collectGarbageSooner(): void {
+  setFlagsFromString("--optimize-for-size");
+  // Alone, that flag collects so often that Lumen needs a third more processor time.
   setFlagsFromString("--heap-growing-percent=50");
   setFlagsFromString("--semi-space-growth-factor=1");
 }
