@@ -1,6 +1,7 @@
 import { checkDomain } from "../browser/guards/domains.js";
 import { Fence } from "../browser/guards/fence.js";
 import { readLogin, unknownLogin } from "../browser/logins.js";
+import { messageOf } from "../errors.js";
 import { isPriced } from "../model/catalog.js";
 import type { Store } from "../store/store.js";
 import { invalidOptions } from "../../workflows/contract/error.js";
@@ -40,6 +41,20 @@ export function checkGuards({
 
 export async function checkLogin({ browser: { profile } }: Task, store: Store): Promise<void> {
   if (profile && !(await readLogin(store, profile))) throw invalidOptions(unknownLogin(profile));
+}
+
+export async function checkSchema(schema: Task["schema"], source: string): Promise<void> {
+  if (!schema) return;
+  const { compileSchema } = await import("../model/output-schema.js");
+  try {
+    await compileSchema(schema);
+  } catch (error) {
+    throw unusableSchema(source, messageOf(error));
+  }
+}
+
+export function unusableSchema(source: string, why: string): Error {
+  return invalidOptions(`${source} is not a usable JSON Schema (${why}): mend it.`);
 }
 
 export function modelsOf(task: Task): string[] {

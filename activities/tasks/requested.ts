@@ -3,9 +3,8 @@ import { BrowserTask } from "../../workflows/contract/browser-task.js";
 import { invalidOptions } from "../../workflows/contract/error.js";
 import { Id } from "../../workflows/contract/id.js";
 import { Task } from "../../workflows/contract/task.js";
-import { messageOf } from "../errors.js";
 import type { Store } from "../store/store.js";
-import { checkLogin, checkTask } from "./checks.js";
+import { checkLogin, checkSchema, checkTask } from "./checks.js";
 import { startUrlOf } from "./start-url.js";
 
 const Request = z.object({ id: Id, task: BrowserTask });
@@ -16,7 +15,7 @@ export async function requestedTask(request: unknown, store: Store): Promise<Tas
   if (error) throw invalidOptions(z.prettifyError(error));
   const task = taskOf(data.task);
   checkTask(task);
-  await Promise.all([checkLogin(task, store), checkSchema(task)]);
+  await Promise.all([checkLogin(task, store), checkSchema(task.schema, "The schema")]);
   return task;
 }
 
@@ -34,14 +33,4 @@ function taskOf(given: z.output<typeof BrowserTask>): Task {
       ...(verify ? [{ type: "model" }] : []),
     ],
   });
-}
-
-async function checkSchema({ schema }: Task): Promise<void> {
-  if (!schema) return;
-  const { compileSchema } = await import("../model/output-schema.js");
-  try {
-    await compileSchema(schema);
-  } catch (error) {
-    throw invalidOptions(`The schema is not a usable JSON Schema (${messageOf(error)}): mend it.`);
-  }
 }

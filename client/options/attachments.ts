@@ -2,6 +2,7 @@ import { basename } from "node:path";
 import { z } from "zod";
 import { messageOf } from "../../activities/errors.js";
 import type { Store } from "../../activities/store/store.js";
+import { checkSchema, unusableSchema } from "../../activities/tasks/checks.js";
 import type { StoredFile } from "../../workflows/contract/blob.js";
 import { invalidOptions } from "../../workflows/contract/error.js";
 import { SiteTips, Task } from "../../workflows/contract/task.js";
@@ -37,16 +38,21 @@ export async function siteTipsOf(given: NonNullable<Options["siteKB"]>): Promise
 
 export async function jsonSchemaOf(given: NonNullable<Options["schema"]>): Promise<Task["schema"]> {
   const source = typeof given === "string" ? given : "the schema option";
-  const { compileSchema } = await import("../../activities/model/output-schema.js");
-  const document = typeof given === "string" ? await readDocument(given) : given;
+  const schema = asJsonSchema(
+    typeof given === "string" ? await readDocument(given) : given,
+    source,
+  );
+  await checkSchema(schema, source);
+  return schema;
+}
+
+function asJsonSchema(document: unknown, source: string): Task["schema"] {
   try {
     const plain = isZod(document) ? z.toJSONSchema(document, { io: "input" }) : document;
-    const schema = Task.shape.schema.unwrap().parse(JSON.parse(JSON.stringify(plain)));
-    await compileSchema(schema);
-    return schema;
+    return Task.shape.schema.unwrap().parse(JSON.parse(JSON.stringify(plain)));
   } catch (error) {
     const why = error instanceof z.ZodError ? "it is not an object" : messageOf(error);
-    throw invalidOptions(`${source} is not a usable JSON Schema (${why}): mend it.`);
+    throw unusableSchema(source, why);
   }
 }
 

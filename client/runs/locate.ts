@@ -7,7 +7,7 @@ import { invalidOptions, LumenError } from "../../workflows/contract/error.js";
 import { Listing, Origin } from "../../workflows/contract/listing.js";
 import {
   CHILD_RUN_TYPE,
-  HISTORY_VERSION,
+  isFromNewerLumen,
   WORKFLOW_TYPES,
   type Kind,
 } from "../../workflows/contract/messages.js";
@@ -73,7 +73,7 @@ export function located(
   const { workflowId: id, taskQueue, memo, raw } = workflow;
   const kind = kindOf(workflow.type);
   if (!kind) return undefined;
-  if (Number(Object(memo?.origin).version) > HISTORY_VERSION) {
+  if (isFromNewerLumen(memo)) {
     throw new LumenError(
       "NEWER_FORMAT",
       `"${id}" was started by a newer Lumen: upgrade lumen-durable.`,

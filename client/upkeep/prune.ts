@@ -1,10 +1,12 @@
 import { join } from "node:path";
+import { tenantsIn } from "../../activities/browser/record.js";
 import type { Backend } from "../../activities/store/backend.js";
 import { folderBackend } from "../../activities/store/folder.js";
 import { closeLeftBehind } from "../../worker/left-behind.js";
 import { withServices, type Services } from "../../worker/services.js";
 import type { Settings } from "../../worker/settings.js";
 import { Id } from "../../workflows/contract/id.js";
+import { rootOf } from "../../workflows/contract/queues.js";
 import { leniently } from "../runs/lenient.js";
 import { find, hasServer } from "../runs/locate.js";
 
@@ -34,6 +36,7 @@ export async function prune(settings: Settings, pruning: Pruning): Promise<Prune
 async function pruneWith(services: Services, pruning: Pruning): Promise<Pruned> {
   const cutoff = Date.now() - pruning.olderThanMs;
   const places = placesOf(services);
+  const withBrowsers = new Set((await tenantsIn(services.home)).map(({ owner }) => rootOf(owner)));
   const pruned: Pruned = { deleted: [], unknown: [] };
   for (const id of await untouchedSince(cutoff, places)) {
     // Asked just before deleting, and of the workflow itself, since the index lags.
@@ -43,7 +46,7 @@ async function pruneWith(services: Services, pruning: Pruning): Promise<Pruned> 
     pruned[mayGo ? "deleted" : "unknown"].push(id);
     if (!mayGo || pruning.dryRun) continue;
     // First, since closing a browser reads its task from the store.
-    await closeLeftBehind(services, id);
+    if (withBrowsers.has(id)) await closeLeftBehind(services, id);
     for (const place of places) await place.removeFolder(id);
   }
   return pruned;

@@ -1,7 +1,7 @@
 import ms, { type StringValue } from "ms";
 import { z } from "zod";
-import { messageOf } from "../../activities/errors.js";
 import type { Logger } from "../../activities/logs.js";
+import { compiles } from "../../workflows/contract/pattern.js";
 import { Effort, Price, Size } from "../../workflows/contract/task.js";
 
 // Each of these takes its value as a program would write it, or as a person would type it.
@@ -61,13 +61,7 @@ export const Thinking = written(
 
 export const Pattern = z
   .union([z.string().min(1), z.instanceof(RegExp)], "must be a regular expression")
-  .superRefine((pattern, context) => {
-    try {
-      void new RegExp(pattern);
-    } catch (error) {
-      context.addIssue({ code: "custom", message: `is not valid (${messageOf(error)})` });
-    }
-  });
+  .superRefine(compiles);
 
 /** One value or several. */
 export function listOf<Item extends z.ZodType>(

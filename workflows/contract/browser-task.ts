@@ -1,9 +1,10 @@
 import { z } from "zod";
+import { compiles } from "./pattern.js";
 import { BrowserSettings, Task } from "./task.js";
 
 const task = Task.shape;
 
-const Pattern = z.string().min(1).refine(compiles, "must be a regular expression");
+const Pattern = z.string().min(1).superRefine(compiles);
 
 /** What a workflow may ask of `browserTask`: the library's options that are plain data. */
 export const BrowserTask = z.strictObject({
@@ -36,12 +37,3 @@ export const BrowserTask = z.strictObject({
   preActionHook: z.string().optional(),
 });
 export type BrowserTask = z.input<typeof BrowserTask>;
-
-function compiles(pattern: string): boolean {
-  try {
-    return new RegExp(pattern) instanceof RegExp;
-  } catch (error) {
-    if (error instanceof SyntaxError) return false;
-    throw error;
-  }
-}

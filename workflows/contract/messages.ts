@@ -15,6 +15,11 @@ function update<Result, Args extends unknown[]>(name: string): UpdateDefinition<
 /** The version of the shapes that go into history: inputs, results, events and memos. */
 export const HISTORY_VERSION = 1;
 
+/** Asked before the memo is parsed, since a newer one may have another shape. */
+export function isFromNewerLumen(memo: Record<string, unknown> | undefined): boolean {
+  return Number(Object(memo?.origin).version) > HISTORY_VERSION;
+}
+
 export const WORKFLOW_TYPES = {
   run: "lumenRun",
   session: "lumenSession",

@@ -1,14 +1,14 @@
 import { CancellationScope, upsertMemo, workflowInfo } from "@temporalio/workflow";
 import type { RecordedEvent } from "../contract/event.js";
 import type { Listing } from "../contract/listing.js";
-import { HISTORY_VERSION } from "../contract/messages.js";
+import { isFromNewerLumen } from "../contract/messages.js";
 
 // A worker that takes a run over replays its history first, so a short one means a quick recovery.
 const LONGEST_HISTORY = 500;
 
 /** A plain error fails the workflow task alone, so the work waits for a worker that is new enough. */
 export function refuseNewerHistory(): void {
-  if (Number(Object(workflowInfo().memo?.origin).version) > HISTORY_VERSION)
+  if (isFromNewerLumen(workflowInfo().memo))
     throw new Error("This was started by a newer Lumen: upgrade lumen-durable on this worker.");
 }
 
