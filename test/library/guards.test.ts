@@ -47,7 +47,7 @@ test.for([
   [{ browser: { proxy: "http://127.0.0.1:1" } }, 'Unrecognized key: "proxy"'],
   [{ policy: { blockedDomains: ["http://localhost"] } }, "--block-domain"],
   [{ policy: { allowedDomains: ["a.example"] }, startUrl: "b.example" }, "cannot be opened"],
-  [{ once: ["("] }, "must be a regular expression"],
+  [{ once: ["("] }, "is not valid (Invalid regular expression"],
   [{ model: "unlisted", maxCost: 1 }, "price of unlisted is not known"],
   [{ browser: { profile: "nobody" } }, "lumen login"],
   [{ schema: { type: "sort of" } }, "not a usable JSON Schema"],
