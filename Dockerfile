@@ -16,5 +16,5 @@ COPY --from=build /app/dist dist
 COPY --from=build /app/node_modules node_modules
 USER node
 # Chrome is started detached, so something has to reap its processes.
-ENTRYPOINT ["tini", "--", "node", "bin/lumen.js"]
+ENTRYPOINT ["tini", "--", "bin/lumen.js"]
 CMD ["worker"]

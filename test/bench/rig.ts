@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { connect } from "../../dist/worker/services.js";
 import { readSettings } from "../../dist/worker/settings.js";
-import { BIN, CLEAN_ENV, startNode } from "../support/command.js";
+import { BIN, CLEAN_ENV, startProgram } from "../support/command.js";
 
 const PATIENCE_MS = 300_000;
 
@@ -41,7 +41,7 @@ function lumenAt(cwd, home, variables, defer) {
   const started = [];
   function start(args, overrides) {
     const startedAt = performance.now();
-    const command = startNode([BIN, ...args.map(String)], { cwd, env: { ...env, ...overrides } });
+    const command = startProgram(BIN, args.map(String), { cwd, env: { ...env, ...overrides } });
     started.push(command);
     return { ...command, startedAt };
   }

@@ -16,9 +16,11 @@ export const CLEAN_ENV = Object.fromEntries(
     .map((name) => [name, undefined]),
 );
 
-/** Starts a Node program. `done` gives `{ code, signal, stdout, stderr, json }`. */
-export function startNode(args, { env, cwd } = {}) {
-  const child = spawn(process.execPath, args, {
+export const startNode = (args, options) => startProgram(process.execPath, args, options);
+
+/** `done` gives `{ code, signal, stdout, stderr, json }`. */
+export function startProgram(program, args, { env, cwd } = {}) {
+  const child = spawn(program, args, {
     cwd,
     env: { ...process.env, ...CLEAN_ENV, ...env },
     stdio: ["ignore", "pipe", "pipe"],
