@@ -16,6 +16,23 @@ export function checkNoNewGuards(options: Options, task: Task, base: Task = task
   );
 }
 
+/** An agent's options hold for the runs that it starts, so a lower limit would not reach one that has begun. */
+export function checkNoLowerLimits(options: Options, task: Task, base: Task = task): void {
+  const belowBase = limitsBelow(base, options);
+  const lowered = limitsBelow(task, options).find((name) => belowBase.includes(name));
+  if (!lowered) return;
+  throw invalidOptions(
+    `${lowered} is lower than the limit of the unfinished run, and would not hold for it: leave it out here, and give it to result({ ${lowered} }).`,
+  );
+}
+
+function limitsBelow(task: Task, options: Options): string[] {
+  const kept = { maxSteps: task.maxSteps, maxCost: task.maxCostUsd, timeout: task.timeoutMs };
+  return (["maxSteps", "maxCost", "timeout"] as const).filter(
+    (name) => (options[name] ?? Infinity) < (kept[name] ?? Infinity),
+  );
+}
+
 function guardsBeyond(task: Task, options: Options): string[] {
   const { policy = {}, once, approve } = options;
   const hook = hookNameOf(options);

@@ -8,7 +8,7 @@ import { invalidOptions } from "../../workflows/contract/error.js";
 import { rootOf } from "../../workflows/contract/queues.js";
 import type { RunInput, RunRecord } from "../../workflows/contract/run.js";
 import { Task } from "../../workflows/contract/task.js";
-import { checkNoNewGuards } from "../options/kept-guards.js";
+import { checkNoLowerLimits, checkNoNewGuards } from "../options/kept-guards.js";
 import { checkEquipped } from "../options/readiness.js";
 import type { Changes, Options } from "../options/schema.js";
 import { amended, isAmendment, withRoomToGoOn } from "./amend.js";
@@ -53,6 +53,7 @@ export async function checkResumable(
     if (run.isOpen) {
       const task = await storedTask(services, run);
       checkNoNewGuards(options, task, base);
+      checkNoLowerLimits(options, task, base);
       await meansFor(run, task, options);
     }
     return { base, taskQueue: found.isPrivate ? undefined : found.taskQueue };

@@ -72,6 +72,7 @@ test(
     const handle = (await (program = lumen.node(["first.mjs"])).done).json;
     const { env } = lumen;
     await expect(Agent.resume(handle, { env })).rejects.toThrow("without its hook");
+    await expect(Agent.resume(handle, { env, maxCost: 1 })).rejects.toThrow("result({ maxCost })");
 
     const agent = await Agent.resume(handle, { env, preActionHook: () => ({ decision: "allow" }) });
     await expect(agent.run({ instruction: "Too soon" })).rejects.toMatchObject({
