@@ -1,3 +1,4 @@
 export { driveBatch } from "./drive.js";
 export { launchBatch } from "./launch.js";
 export { resumeBatch } from "./resume.js";
+export { refreshResults } from "./results-file.js";

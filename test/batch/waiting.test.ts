@@ -67,7 +67,7 @@ test(
       (view) => itemOf(view) === "a",
       () => command.kill(),
     );
-    const { lumen, site, id, batch, statuses } = await startBatchScene({
+    const { lumen, site, id, batch, statuses, results } = await startBatchScene({
       items: ["a", "b"],
       brain,
     });
@@ -77,6 +77,7 @@ test(
     expect((await lumen.run(["cancel", id])).stderr).toContain("is cancelled");
 
     expect(await statuses()).toEqual(["cancelled", "pending"]);
+    expect((await results()).map(({ status }) => status)).toEqual(["cancelled", "pending"]);
     expect(orders(site)).toEqual([]);
     expect(lumen.chromes()).toEqual([]);
   },
