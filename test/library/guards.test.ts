@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { createTaskActivities } from "../../activities/tasks/index.js";
-import { checkNoNewGuards } from "../../client/options/kept-guards.js";
+import { checkNoLowerLimits, checkNoNewGuards } from "../../client/options/kept-guards.js";
 import { Task } from "../../workflows/contract/task.js";
 import { dependenciesIn, scratch } from "../support/activities.js";
 
@@ -48,6 +48,9 @@ test.for([
   [{ policy: { blockedDomains: ["http://localhost"] } }, "--block-domain"],
   [{ policy: { allowedDomains: ["a.example"] }, startUrl: "b.example" }, "cannot be opened"],
   [{ once: ["("] }, "is not valid (Invalid regular expression"],
+  [{ preActionHook: "" }, "preActionHook"],
+  [{ verifier: [" "] }, "verifier"],
+  [{ startUrl: "" }, "startUrl"],
   [{ model: "unlisted", maxCost: 1 }, "price of unlisted is not known"],
   [{ browser: { profile: "nobody" } }, "lumen login"],
   [{ schema: { type: "sort of" } }, "not a usable JSON Schema"],
@@ -84,4 +87,13 @@ test("work that has begun takes its own guards again, or its session's", () => {
   const session = Task.parse({ ...BARE, once: ["refunds"] });
   expect(() => checkNoNewGuards({ ...again, policy }, begun)).not.toThrow();
   expect(() => checkNoNewGuards({ once: ["refunds"] }, begun, session)).not.toThrow();
+});
+
+test.for(["maxSteps", "maxCost", "timeout"])("work that has begun refuses a lower %s", (name) => {
+  const limited = Task.parse({ ...BARE, maxSteps: 5, maxCostUsd: 5, timeoutMs: 5 });
+  expect(() => checkNoLowerLimits({ [name]: 4 }, limited)).toThrow(`result({ ${name} })`);
+  expect(() => checkNoLowerLimits({ [name]: 5 }, begun)).toThrow(`${name} is lower`);
+  expect(() => checkNoLowerLimits({ [name]: 5 }, limited)).not.toThrow();
+  // It was started with this limit, which a `resume` has raised since.
+  expect(() => checkNoLowerLimits({ [name]: 5 }, begun, limited)).not.toThrow();
 });

@@ -4,18 +4,16 @@ import { BrowserSettings, Task } from "./task.js";
 
 const task = Task.shape;
 
+const Text = z.string().trim().min(1);
 const Pattern = z.string().min(1).superRefine(compiles);
 
 /** What a workflow may ask of `browserTask`: the library's options that are plain data. */
 export const BrowserTask = z.strictObject({
   ...Task.pick({
-    startUrl: true,
     initialState: true,
-    model: true,
     price: true,
     contextWindow: true,
     coordinates: true,
-    fallbackModel: true,
     thinkingBudget: true,
     systemPrompt: true,
     schema: true,
@@ -23,7 +21,10 @@ export const BrowserTask = z.strictObject({
     policy: true,
     ask: true,
   }).shape,
-  instruction: z.string().trim().min(1),
+  instruction: Text,
+  startUrl: Text.optional(),
+  model: Text,
+  fallbackModel: Text.optional(),
   browser: BrowserSettings.pick({ type: true, viewport: true, profile: true }).strict().optional(),
   maxCost: task.maxCostUsd,
   /** In milliseconds. */
@@ -33,7 +34,7 @@ export const BrowserTask = z.strictObject({
   expectUrl: Pattern.optional(),
   verify: z.boolean().optional(),
   /** Names from the worker's `--config` module. */
-  verifier: z.array(z.string()).optional(),
-  preActionHook: z.string().optional(),
+  verifier: z.array(Text).optional(),
+  preActionHook: Text.optional(),
 });
 export type BrowserTask = z.input<typeof BrowserTask>;
