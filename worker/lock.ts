@@ -1,4 +1,4 @@
-import { closeSync, fstatSync, mkdirSync, openSync, rmSync, statSync } from "node:fs";
+import { closeSync, existsSync, fstatSync, mkdirSync, openSync, rmSync, statSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { tryLock } from "fs-native-extensions";
@@ -44,6 +44,11 @@ export function isLocked(path: string): boolean {
   }
 }
 
+/** A holder that was killed leaves the file. */
+export function removeIfDead(path: string): void {
+  if (existsSync(path)) acquireLock(path)?.release();
+}
+
 export function locksDir(home: string): string {
   return join(home, "locks");
 }
@@ -56,7 +61,7 @@ export function presencePathOf(home: string, workerId: string): string {
 /** A worker that was killed leaves its file, and no other ever takes that name. */
 export async function removeDeadPresences(home: string): Promise<void> {
   for (const name of (await unlessMissing(readdir(locksDir(home)))) ?? [])
-    if (name.startsWith(PRESENCE)) acquireLock(join(locksDir(home), name))?.release();
+    if (name.startsWith(PRESENCE)) removeIfDead(join(locksDir(home), name));
 }
 
 /** Whoever holds it serves the id's private queue. */

@@ -100,6 +100,24 @@ test("a run that is terminated in Temporal leaves no browser", { tags }, async (
   expect(await readdir(join(lumen.home, "browsers"))).toEqual([]);
 });
 
+test("a run that is killed and then terminated leaves no lock", { tags }, async () => {
+  let command;
+  const brain = interrupting(
+    clickOn(BLUE),
+    () => true,
+    () => command.kill(),
+  );
+  const { lumen, id, task } = await startScene({ routes: counter, brain });
+  await (command = lumen.start(task())).done;
+  await (await lumen.services()).client.workflow.getHandle(id).terminate();
+  expect(await readdir(join(lumen.home, "locks"))).toEqual([id]);
+
+  await lumen.run(["cancel", id]);
+
+  expect(await readdir(join(lumen.home, "locks"))).toEqual([]);
+  expect(lumen.chromes()).toEqual([]);
+});
+
 test("a worker removes the lock of one that was killed", { tags }, async () => {
   const { lumen } = await startScene({ brain: complete });
   const locks = () => readdir(join(lumen.home, "locks"));
