@@ -15,7 +15,7 @@ const PHASE_LABELS: Record<Phase, string> = {
   browser: "Browser",
   checks: "Verifiers",
   person: "Paused",
-  idle: "No worker",
+  idle: "Waiting for a worker",
 };
 const WAITS = {
   approval: "Waiting for approval",
