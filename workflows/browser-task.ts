@@ -1,8 +1,7 @@
 import { executeChild, proxyActivities, uuid4 } from "@temporalio/workflow";
 import type { TaskActivities } from "./contract/activities.js";
 import type { BrowserTask } from "./contract/browser-task.js";
-import type { Origin } from "./contract/listing.js";
-import { HISTORY_VERSION, WORKFLOW_TYPES } from "./contract/messages.js";
+import { newOrigin, WORKFLOW_TYPES } from "./contract/messages.js";
 import { DEFAULT_TASK_QUEUE, WORKFLOW_TASK_TIMEOUT_MS } from "./contract/queues.js";
 import type { Conclusion } from "./contract/result.js";
 import type { lumenRun } from "./run.js";
@@ -22,12 +21,11 @@ export async function browserTask(
 ): Promise<Conclusion> {
   const lumen = proxyActivities<TaskActivities>({ ...POLICIES.assignTask, taskQueue });
   const assignment = await lumen.assignTask({ id, task });
-  const origin: Origin = { version: HISTORY_VERSION, startedAt: Date.now(), task: assignment.task };
   const record = await executeChild<typeof lumenRun>(WORKFLOW_TYPES.run, {
     workflowId: id,
     workflowTaskTimeout: WORKFLOW_TASK_TIMEOUT_MS,
     taskQueue,
-    memo: { origin },
+    memo: { origin: newOrigin(assignment.task) },
     args: [{ assignment }],
   });
   return lumen.concludeTask({ id, record });

@@ -7,7 +7,7 @@ import type { Services } from "../../worker/services.js";
 import type { BlobKey } from "../../workflows/contract/blob.js";
 import { LumenError } from "../../workflows/contract/error.js";
 import type { Listing, Origin } from "../../workflows/contract/listing.js";
-import { HISTORY_VERSION, WORKFLOW_TYPES, type Kind } from "../../workflows/contract/messages.js";
+import { newOrigin, WORKFLOW_TYPES, type Kind } from "../../workflows/contract/messages.js";
 import { privateQueueOf, WORKFLOW_TASK_TIMEOUT_MS } from "../../workflows/contract/queues.js";
 import { find, locate, type Located } from "./locate.js";
 
@@ -29,7 +29,7 @@ export function newId(kind: Kind): string {
 
 export function startOptions(
   { id, taskQueue, title, task, input, taskTimeoutMs = WORKFLOW_TASK_TIMEOUT_MS }: Launch,
-  origin: Origin = { version: HISTORY_VERSION, startedAt: Date.now(), task },
+  origin: Origin = newOrigin(task),
 ): WorkflowStartOptions {
   const listing: Listing = { title, task, status: "running" };
   return {

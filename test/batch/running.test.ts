@@ -3,7 +3,8 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { z } from "zod";
 import { Agent } from "../../client/index.js";
-import { resumeSignal } from "../../workflows/contract/messages.js";
+import { HISTORY_VERSION, resumeSignal } from "../../workflows/contract/messages.js";
+import { batchTaskTimeoutMs } from "../../workflows/contract/queues.js";
 import { historiesOf } from "../support/history.js";
 import { uniqueId } from "../support/lumen.js";
 import { GREEN, interrupting, orders } from "../support/pages.js";
@@ -144,6 +145,24 @@ test(
 
     expect((await results()).map(({ status }) => status)).toEqual(["failure", "pending"]);
     expect((await lumen.run(["cancel", id])).stderr).toContain("is cancelled");
+  },
+);
+
+test(
+  "a row names its format, and has the time to replay that its window needs",
+  { tags: "extended" },
+  async () => {
+    const { lumen, id, batch } = await startBatchScene({ items: ["a", "b"], brain: giveUp });
+    await lumen.run(batch("--concurrency", 1, "--max-failures", 1));
+
+    await lumen.run(["resume", id, "--concurrency", 10, "--max-failures", 5]);
+
+    const { client } = await lumen.services();
+    const { memo, raw } = await client.workflow.getHandle(`${id}/2/1`).describe();
+    expect(memo.origin.version).toBe(HISTORY_VERSION);
+    expect(raw.executionConfig.defaultWorkflowTaskTimeout.seconds * 1000).toBe(
+      batchTaskTimeoutMs(10),
+    );
   },
 );
 

@@ -1,7 +1,11 @@
 import { defaultPayloadConverter } from "@temporalio/common";
 import { Worker } from "@temporalio/worker";
 import { expect, test } from "vitest";
-import { HISTORY_VERSION, WORKFLOW_TYPES } from "../../workflows/contract/messages.js";
+import {
+  CHILD_RUN_TYPE,
+  HISTORY_VERSION,
+  WORKFLOW_TYPES,
+} from "../../workflows/contract/messages.js";
 import {
   DEFAULT_TASK_QUEUE,
   isPrivateQueue,
@@ -64,14 +68,17 @@ test("a history that the workflows would not have made does not replay", async (
   ).rejects.toThrow(/nondeterminism/i);
 });
 
-test.each(Object.values(WORKFLOW_TYPES))("a worker refuses a %s of a newer Lumen", async (type) => {
-  const { history, workflowId, taskQueue } = (await readHistories()).find(({ name }) =>
-    name.includes(type),
-  );
-  const { memo } = history.events[0].workflowExecutionStartedEventAttributes;
-  memo.fields.origin = defaultPayloadConverter.toPayload({ version: HISTORY_VERSION + 1 });
+test.each([...Object.values(WORKFLOW_TYPES), CHILD_RUN_TYPE])(
+  "a worker refuses a %s of a newer Lumen",
+  async (type) => {
+    const { history, workflowId, taskQueue } = (await readHistories()).find(({ name }) =>
+      name.includes(type),
+    );
+    const { memo } = history.events[0].workflowExecutionStartedEventAttributes;
+    memo.fields.origin = defaultPayloadConverter.toPayload({ version: HISTORY_VERSION + 1 });
 
-  await expect(
-    Worker.runReplayHistory({ ...REPLAYER, replayName: taskQueue }, history, workflowId),
-  ).rejects.toThrow("upgrade lumen-durable");
-});
+    await expect(
+      Worker.runReplayHistory({ ...REPLAYER, replayName: taskQueue }, history, workflowId),
+    ).rejects.toThrow("upgrade lumen-durable");
+  },
+);

@@ -1,6 +1,7 @@
 import { TemporalFailure } from "@temporalio/workflow";
 import type { Attempted, LedgerRequest, RowAttempt } from "../contract/batch.js";
 import { troubleOf } from "../contract/failures.js";
+import { batchTaskTimeoutMs } from "../contract/queues.js";
 import type { RunInput } from "../contract/run.js";
 import { startChildRun } from "../runtime/children.js";
 import { isActivityFault, lostItsWorker, reasonOf } from "../runtime/failures.js";
@@ -44,9 +45,11 @@ async function seeThrough(batch: Batch, attempt: RowAttempt, input: RunInput): P
 }
 
 async function runRow(batch: Batch, attempt: RowAttempt, input: RunInput): Promise<Attempted> {
+  // After a crash the rows all replay at once, and a `resume` may have widened the window.
+  const taskTimeoutMs = batchTaskTimeoutMs(batch.state.terms.concurrency);
   let firstRunId: string | undefined;
   try {
-    const child = await batch.scope.run(() => startChildRun(attempt.id, input));
+    const child = await batch.scope.run(() => startChildRun(attempt.id, input, taskTimeoutMs));
     firstRunId = child.firstExecutionRunId;
     return { ...attempt, firstRunId, record: await child.result() };
   } catch (error) {

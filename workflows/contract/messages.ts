@@ -1,5 +1,7 @@
 import type { SignalDefinition, UpdateDefinition } from "@temporalio/common";
 import type { Amendment, RowAnswer } from "./batch.js";
+import type { BlobKey } from "./blob.js";
+import type { Origin } from "./listing.js";
 import type { Answer } from "./pause.js";
 import type { Assignment, Resumption } from "./run.js";
 
@@ -14,6 +16,11 @@ function update<Result, Args extends unknown[]>(name: string): UpdateDefinition<
 
 /** The version of the shapes that go into history: inputs, results, events and memos. */
 export const HISTORY_VERSION = 1;
+
+/** For the memo of every workflow, a child too: in a mixed fleet, an older worker may be offered it. */
+export function newOrigin(task: BlobKey): Origin {
+  return { version: HISTORY_VERSION, startedAt: Date.now(), task };
+}
 
 /** Asked before the memo is parsed, since a newer one may have another shape. */
 export function isFromNewerLumen(memo: Record<string, unknown> | undefined): boolean {
