@@ -1,4 +1,3 @@
 export { driveBatch } from "./drive.js";
 export { launchBatch } from "./launch.js";
 export { resumeBatch } from "./resume.js";
-export { refreshResults } from "./results-file.js";

@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
 import { dirname } from "node:path";
 import { setImmediate as turn } from "node:timers/promises";
@@ -11,7 +10,7 @@ import { checkOut } from "./out.js";
 import { csvHeader, csvLines, type Reported } from "./results-csv.js";
 import { resultOfRow } from "./row-result.js";
 import { rowsOf } from "./rows.js";
-import { readBatch, type BatchStanding } from "./standing.js";
+import type { BatchStanding } from "./standing.js";
 
 /** However long the file is, rewriting it takes a tenth of the time at most. */
 const REST_PER_MS_OF_WRITING = 9;
@@ -68,13 +67,6 @@ function restsUntil(closing: AbortSignal): Rest {
     since = performance.now();
     return goesOn;
   };
-}
-
-/** Brings the results file up to date, if this machine has it. */
-export async function refreshResults(services: Services, id: string): Promise<void> {
-  const batch = await readBatch(services, id);
-  const { out } = batch.state.terms;
-  if (out && existsSync(out)) await writeResults(services, batch, out, () => turn(true));
 }
 
 /** Keeps a results file close behind its batch. Disposing of it writes the latest standing. */

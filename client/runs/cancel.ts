@@ -1,5 +1,5 @@
 import { WorkflowFailedError } from "@temporalio/client";
-import { withServices, type Services } from "../../worker/services.js";
+import type { Services } from "../../worker/services.js";
 import type { Settings } from "../../worker/settings.js";
 import { attend, requestCancel } from "./attend.js";
 import { patiently } from "./history.js";
@@ -16,12 +16,7 @@ export async function cancel(settings: Settings, id: string): Promise<Located> {
     await requestCancel(services, id);
     return found;
   });
-  const found = await seeClosed(settings, target);
-  if (found.kind === "batch" && target.isOpen && !found.isOpen) {
-    const { refreshResults } = await import("../batch/index.js");
-    await withServices(settings, (services) => refreshResults(services, id));
-  }
-  return found;
+  return seeClosed(settings, target);
 }
 
 export async function seeClosed(settings: Settings, target: Located): Promise<Located> {

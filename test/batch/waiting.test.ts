@@ -74,11 +74,13 @@ test(
     command = lumen.start(batch("--concurrency", 1));
     await command.done;
 
-    expect((await lumen.run(["cancel", id])).stderr).toContain("is cancelled");
+    const { stderr } = await lumen.run(["cancel", id]);
 
+    expect(stderr).toContain(`is cancelled.\n\`lumen watch ${id}\``);
     expect(await statuses()).toEqual(["cancelled", "pending"]);
-    expect((await results()).map(({ status }) => status)).toEqual(["cancelled", "pending"]);
     expect(orders(site)).toEqual([]);
     expect(lumen.chromes()).toEqual([]);
+    await lumen.run(["watch", id]);
+    expect((await results()).map(({ status }) => status)).toEqual(["cancelled", "pending"]);
   },
 );

@@ -64,5 +64,7 @@ export async function cancel({ args: [id = ""] }: Invocation): Promise<number> {
   else if (Number(closedAt) < performance.timeOrigin) say(`"${id}" had ended already.`);
   else if (kind === "session" || listing?.status === "cancelled") say(`"${id}" is cancelled.`);
   else say(`"${id}" has ended as ${listing?.status}: see \`lumen show ${id}\`.`);
+  // Not written here, since another batch may have taken the file over.
+  if (kind === "batch") say(`\`lumen watch ${id}\` brings any results file up to date.`);
   return EXIT.success;
 }
