@@ -52,7 +52,7 @@ export type ResumeBatchOptions<Output = Json> = Omit<
 > &
   Typed<Output>;
 
-/** Higher limits, another model, or more to the task. They also carry on a run that fell short. */
+/** Other limits, another model, or more to the task. They also carry on a run that fell short. */
 export type RunChanges = z.input<typeof Changes>;
 
 type Env = Pick<SettingsOptions, "env">;
@@ -177,8 +177,11 @@ export class Agent extends Replier implements AsyncDisposable {
   /** Finishes the latest run if it was interrupted, and returns its result. */
   result(changes: RunChanges = {}): Promise<RunResult> {
     const { id, latest } = this;
-    const resume = (): Promise<Engagement> =>
-      resumeRun(id, this.optionsWith(latest), {}, parseOptions(Changes, changes));
+    const resume = async (): Promise<Engagement> => {
+      // `new Agent({ id })` may name work that was begun with other options.
+      if (!this.isUsed) await checkResumable(id, this.optionsWith({}));
+      return resumeRun(id, this.optionsWith(latest), {}, parseOptions(Changes, changes));
+    };
     return finalResult(this.work(latest, resume, false));
   }
 

@@ -3,6 +3,12 @@ import type { Task } from "../../workflows/contract/task.js";
 import { hookNameOf, sourceOf, verifiersOf } from "./functions.js";
 import type { Options } from "./schema.js";
 
+const LIMITS = [
+  ["maxSteps", "maxSteps"],
+  ["maxCost", "maxCostUsd"],
+  ["timeout", "timeoutMs"],
+] as const;
+
 /**
  * Work that has begun keeps its guards, so a new one would guard nothing. A guard may be given
  * again if the task has it, or the `base` that its session was made with.
@@ -16,20 +22,18 @@ export function checkNoNewGuards(options: Options, task: Task, base: Task = task
   );
 }
 
-/** An agent's options hold for the runs that it starts, so a lower limit would not reach one that has begun. */
+/**
+ * An agent's options hold for the runs that it starts, so a lower limit would not reach one that
+ * has begun. The limit of its `base` may be given again, though a `resume` has raised it since.
+ */
 export function checkNoLowerLimits(options: Options, task: Task, base: Task = task): void {
-  const belowBase = limitsBelow(base, options);
-  const lowered = limitsBelow(task, options).find((name) => belowBase.includes(name));
+  const lowered = LIMITS.find(([option, field]) => {
+    const given = options[option] ?? Infinity;
+    return given < (task[field] ?? Infinity) && given !== base[field];
+  })?.[0];
   if (!lowered) return;
   throw invalidOptions(
     `${lowered} is lower than the limit of the unfinished run, and would not hold for it: leave it out here, and give it to result({ ${lowered} }).`,
-  );
-}
-
-function limitsBelow(task: Task, options: Options): string[] {
-  const kept = { maxSteps: task.maxSteps, maxCost: task.maxCostUsd, timeout: task.timeoutMs };
-  return (["maxSteps", "maxCost", "timeout"] as const).filter(
-    (name) => (options[name] ?? Infinity) < (kept[name] ?? Infinity),
   );
 }
 

@@ -51,6 +51,7 @@ test.for([
   [{ preActionHook: "" }, "preActionHook"],
   [{ verifier: [" "] }, "verifier"],
   [{ startUrl: "" }, "startUrl"],
+  [{ browser: { profile: "" } }, "profile"],
   [{ model: "unlisted", maxCost: 1 }, "price of unlisted is not known"],
   [{ browser: { profile: "nobody" } }, "lumen login"],
   [{ schema: { type: "sort of" } }, "not a usable JSON Schema"],
@@ -96,4 +97,5 @@ test.for(["maxSteps", "maxCost", "timeout"])("work that has begun refuses a lowe
   expect(() => checkNoLowerLimits({ [name]: 5 }, limited)).not.toThrow();
   // It was started with this limit, which a `resume` has raised since.
   expect(() => checkNoLowerLimits({ [name]: 5 }, begun, limited)).not.toThrow();
+  expect(() => checkNoLowerLimits({ [name]: 6 }, begun, limited)).toThrow(`${name} is lower`);
 });

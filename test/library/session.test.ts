@@ -73,6 +73,7 @@ test(
     const { env } = lumen;
     await expect(Agent.resume(handle, { env })).rejects.toThrow("without its hook");
     await expect(Agent.resume(handle, { env, maxCost: 1 })).rejects.toThrow("result({ maxCost })");
+    await expect(new Agent({ id, env, maxSteps: 1 }).result()).rejects.toThrow("maxSteps is lower");
 
     const agent = await Agent.resume(handle, { env, preActionHook: () => ({ decision: "allow" }) });
     await expect(agent.run({ instruction: "Too soon" })).rejects.toMatchObject({

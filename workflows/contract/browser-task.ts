@@ -25,7 +25,10 @@ export const BrowserTask = z.strictObject({
   startUrl: Text.optional(),
   model: Text,
   fallbackModel: Text.optional(),
-  browser: BrowserSettings.pick({ type: true, viewport: true, profile: true }).strict().optional(),
+  browser: BrowserSettings.pick({ type: true, viewport: true })
+    .extend({ profile: Text.optional() })
+    .strict()
+    .optional(),
   maxCost: task.maxCostUsd,
   /** In milliseconds. */
   timeout: task.timeoutMs,
