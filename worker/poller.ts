@@ -23,7 +23,7 @@ const WORKFLOW_TASKS_AT_A_TIME = 4;
  * The SDK ends workflow code that has not returned in 5 s by the clock, and Node does not survive
  * that. A process that merely froze would die on waking. The SDK reads this but does not declare it.
  */
-const NO_DEADLOCK_WATCHDOG = { isolateExecutionTimeout: 2 ** 32 - 1 };
+const NO_DEADLOCK_DETECTOR = { isolateExecutionTimeout: 2 ** 32 - 1 };
 
 type AnyActivities = Record<string, (request: never, attempt: Attempt) => unknown>;
 
@@ -90,7 +90,7 @@ function optionsFor(services: Services, queue: Queue, activities: AnyActivities)
     redact: redactor(credentialsIn(services.variables)),
   };
   return {
-    ...NO_DEADLOCK_WATCHDOG,
+    ...NO_DEADLOCK_DETECTOR,
     taskQueue: queue.name,
     namespace: services.server.namespace,
     dataConverter: { payloadCodecs: [services.codec] },

@@ -2,7 +2,8 @@ import { z } from "zod";
 import type { BatchProgress } from "../batch/types.js";
 import { option, withoutDefault } from "./flags.js";
 import { group, Options, ResumeOptions } from "./schema.js";
-import { listOf, numeric, Text } from "../../worker/options/values.js";
+import { Text } from "../../workflows/contract/text.js";
+import { listOf, numeric } from "../../worker/options/values.js";
 
 const MOST_ROWS_AT_A_TIME = 100;
 

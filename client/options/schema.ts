@@ -5,6 +5,7 @@ import { ActionType } from "../../workflows/contract/action.js";
 import { Json } from "../../workflows/contract/blob.js";
 import { Id } from "../../workflows/contract/id.js";
 import { BrowserSettings, SiteTips, Task } from "../../workflows/contract/task.js";
+import { Text } from "../../workflows/contract/text.js";
 import { CustomGate, ModelVerifier, UrlMatchesGate } from "../verifiers.js";
 import { option, withoutDefault, type FlagMeta } from "./flags.js";
 import {
@@ -16,7 +17,6 @@ import {
   numeric,
   Pattern,
   PriceValue,
-  Text,
   Thinking,
   urlWith,
   Verbosity,

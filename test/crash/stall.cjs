@@ -23,7 +23,7 @@ let promises = 0;
 promiseHooks.onInit(() => {
   if (!isInCallback || ++promises !== 20) return;
   process.kill(process.pid, "SIGSTOP");
-  // On waking, a watchdog's thread gets its turn before this code can return.
+  // On waking, the deadlock detector's thread gets its turn before this code can return.
   for (let turn = 0; turn < 3; turn++)
     Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 100);
 });

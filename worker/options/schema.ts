@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { Gate, PreActionHook } from "../../activities/checks.js";
 import { invalidOptions } from "../../workflows/contract/error.js";
 import { DEFAULT_TASK_QUEUE } from "../../workflows/contract/queues.js";
+import { Text } from "../../workflows/contract/text.js";
 import { plainly } from "./plainly.js";
 import { secretOf } from "./secret.js";
 import {
@@ -12,7 +13,6 @@ import {
   LoggerValue,
   numeric,
   Port,
-  Text,
   urlWith,
   Verbosity,
 } from "./values.js";

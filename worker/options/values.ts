@@ -74,8 +74,6 @@ export function listOf<Item extends z.ZodType>(
 /** 0 takes a free one. */
 export const Port = numeric(z.int().min(0).max(65_535));
 
-export const Text = z.string().trim().min(1, "must not be empty");
-
 export function urlWith(...schemes: string[]): z.ZodString {
   const fits = (text: string): boolean =>
     URL.canParse(text) && schemes.includes(new URL(text).protocol.slice(0, -1));

@@ -1,10 +1,10 @@
 import { z } from "zod";
 import { compiles } from "./pattern.js";
 import { BrowserSettings, Task } from "./task.js";
+import { Text } from "./text.js";
 
 const task = Task.shape;
 
-const Text = z.string().trim().min(1);
 const Pattern = z.string().min(1).superRefine(compiles);
 
 /** What a workflow may ask of `browserTask`: the library's options that are plain data. */
