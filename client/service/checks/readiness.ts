@@ -1,4 +1,3 @@
-import { userAgentFor } from "../../../activities/browser/hosts/user-agent.js";
 import { checkSecrets } from "../../../activities/browser/secrets/value.js";
 import { readHints } from "../../../activities/memory/hints.js";
 import { missingSetting } from "../../../activities/model/catalog.js";
@@ -32,10 +31,7 @@ export async function checkRunsHere(
   await checkSecrets(task.secrets, variables);
   checkFunctions(task, functions);
   if (task.workflowMemory) await readHints(task.workflowMemory);
-  if (task.browser.type !== "local") return;
-  const chrome = await findProgram(CHROME, variables);
-  // Chrome is asked while the worker's code loads. If that fails, the launch asks again and reports.
-  void Promise.allSettled([userAgentFor(chrome, task.browser)]);
+  if (task.browser.type === "local") await findProgram(CHROME, variables);
 }
 
 /** With no model and no recording, every row would only wait for a person. */
