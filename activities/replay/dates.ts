@@ -3,6 +3,8 @@ import { createRequire } from "node:module";
 import type * as Numfmt from "numfmt";
 import { z } from "zod";
 
+const require = createRequire(import.meta.url);
+
 const ORDERS = ["ymd", "dmy", "mdy"] as const;
 
 /** In a spreadsheet's notation. */
@@ -37,7 +39,7 @@ export function formatDate(rule: DateRule, cells: Record<string, string>): strin
   const day = dayOf(cells[rule.column] ?? "", rule.order);
   if (day === undefined) return undefined;
   // Loaded only now, since most runs have no date and every start would pay for it.
-  const { format }: typeof Numfmt = createRequire(import.meta.url)("numfmt");
+  const { format }: typeof Numfmt = require("numfmt");
   return format(rule.format, day);
 }
 
