@@ -1,26 +1,36 @@
-// Compiles the sources, and bundles the workflows so that no worker has to at its start.
+// Compiles the sources into build/, and makes the package's dist/ from that.
 import { execFileSync } from "node:child_process";
 import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { bundleWorkflowCode, DefaultLogger } from "@temporalio/worker";
-import { build } from "esbuild";
+import { bundle } from "./bundle.js";
 import { BUILD_STAMP, ROOT, sourceDigest } from "./checkout.js";
 
+/** Temporal's SDK, or a person's browser, loads these by their paths. */
+const UNBUNDLED = [
+  "workflows",
+  "worker/failure-converter.cjs",
+  "client/web/live.js",
+  "client/web/live-view/browser",
+];
+
+const build = join(ROOT, "build");
 const dist = join(ROOT, "dist");
 const tsc = join(ROOT, "node_modules/typescript/bin/tsc");
 const digest = sourceDigest();
-for (const path of [BUILD_STAMP, dist]) rmSync(path, { recursive: true, force: true });
+for (const path of [BUILD_STAMP, build, dist]) rmSync(path, { recursive: true, force: true });
 execFileSync(process.execPath, [tsc, "-p", ROOT], {
   stdio: ["ignore", process.stderr, process.stderr],
 });
 removeUnreachableDeclarations();
+for (const path of UNBUNDLED) cpSync(join(build, path), join(dist, path), { recursive: true });
 cpSync(join(ROOT, "client/report/styles"), join(dist, "client/report/styles"), { recursive: true });
+await bundle(build, dist);
 
-await inlineEnvconfig(join(dist, "worker/envconfig.js"));
-
+// No worker then has to bundle the workflows at its start.
 const { code } = await bundleWorkflowCode({
-  workflowsPath: join(dist, "workflows/index.js"),
-  workflowInterceptorModules: [join(dist, "worker/telemetry/in-workflow.js")],
+  workflowsPath: join(build, "workflows/index.js"),
+  workflowInterceptorModules: [join(build, "worker/telemetry/in-workflow.js")],
   logger: new DefaultLogger("WARN"),
 });
 if (code.includes("node_modules/zod/")) {
@@ -46,37 +56,17 @@ function removeUnreachableDeclarations() {
   }
 }
 
-/** See worker/envconfig.ts. The package is CommonJS, so its code needs a `require`. */
-async function inlineEnvconfig(file) {
-  const license = readFileSync(join(ROOT, "node_modules/@temporalio/envconfig/LICENSE"), "utf8");
-  const banner = [
-    `/* Contains @temporalio/envconfig.\n\n${license}*/`,
-    'import { createRequire } from "node:module";',
-    "const require = createRequire(import.meta.url);",
-  ];
-  await build({
-    entryPoints: [file],
-    outfile: file,
-    allowOverwrite: true,
-    bundle: true,
-    platform: "node",
-    format: "esm",
-    external: ["smol-toml"],
-    banner: { js: banner.join("\n") },
-  });
-}
-
 /**
  * The SDK makes an `Error` with no message for every promise of a workflow, and mapping those stacks
  * is half of a workflow task's time. Such an error gets no stack here. Every other keeps its own.
  */
-function withoutPromiseStacks(bundle) {
+function withoutPromiseStacks(source) {
   const override = `globalThis.Error = new Proxy(Error, { construct: (target, args, newTarget) =>
     args.length === 0 && newTarget === Error ? {} : Reflect.construct(target, args, newTarget) });`;
-  const at = bundle.lastIndexOf("base64,") + "base64,".length;
-  const map = JSON.parse(Buffer.from(bundle.slice(at), "base64"));
+  const at = source.lastIndexOf("base64,") + "base64,".length;
+  const map = JSON.parse(Buffer.from(source.slice(at), "base64"));
   // The first line is the SDK's own header. A line of its own would shift the source map.
-  const script = bundle.slice(0, at).replace("\n", `\n${override.replace("\n", "")}`);
+  const script = source.slice(0, at).replace("\n", `\n${override.replace("\n", "")}`);
   const lean = JSON.stringify({ ...map, sourcesContent: undefined });
   return script + Buffer.from(lean).toString("base64");
 }

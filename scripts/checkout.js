@@ -21,7 +21,13 @@ export function sourceDigest() {
     readdirSync(join(ROOT, folder), { recursive: true }).map((name) => join(folder, name)),
   );
   const sources = files.filter((file) => /\.\w+$/.test(file)).toSorted();
-  return digestOf([...sources, "package-lock.json", "tsconfig.json", "scripts/build.js"]);
+  return digestOf([
+    ...sources,
+    "package-lock.json",
+    "tsconfig.json",
+    "scripts/build.js",
+    "scripts/bundle.js",
+  ]);
 }
 
 function isStamped(stamp, digest) {
@@ -48,15 +54,16 @@ export function ensureBuilt() {
     ]);
     writeFileSync(INSTALL_STAMP, digestOf(["package-lock.json"]));
   }
-  if (!isStamped(BUILD_STAMP, sourceDigest()) || !existsSync(join(ROOT, "dist"))) {
+  const hasOutput = ["build", "dist"].every((folder) => existsSync(join(ROOT, folder)));
+  if (!hasOutput || !isStamped(BUILD_STAMP, sourceDigest())) {
     step("Building.", process.execPath, ["scripts/build.js"]);
   }
 }
 
 /** Installs Chrome and the Temporal CLI if they are missing. */
 export async function ensurePrograms() {
-  const { ensureProgram } = await import("../dist/worker/install.js");
-  const { CHROME, TEMPORAL } = await import("../dist/worker/programs.js");
+  const { ensureProgram } = await import("../build/worker/install.js");
+  const { CHROME, TEMPORAL } = await import("../build/worker/programs.js");
   for (const program of [CHROME, TEMPORAL]) {
     // Neither a wrong setting nor a failure stops here, since not every command needs both.
     if (process.env[program.variable]) continue;
@@ -70,7 +77,7 @@ export async function ensurePrograms() {
 export async function vitest(args, variables = {}) {
   ensureBuilt();
   await ensurePrograms();
-  const { ensureFonts } = await import("../dist/worker/install.js");
+  const { ensureFonts } = await import("../build/worker/install.js");
   const problem = await ensureFonts(process.env, console.error);
   if (problem) console.error(problem);
   const { status } = spawnSync(

@@ -1,5 +1,6 @@
 import { Client, Connection, isGrpcServiceError } from "@temporalio/client";
 import type { PayloadCodec } from "@temporalio/common";
+import { loadClientConnectConfig } from "@temporalio/envconfig";
 import type { NativeConnectionOptions } from "@temporalio/worker";
 import { messageOf } from "../common/errors.js";
 import { LOOPBACK } from "../common/loopback.js";
@@ -7,7 +8,6 @@ import type { Settings } from "../common/settings.js";
 import type { Variables } from "../common/variables.js";
 import { invalidOptions, LumenError } from "../workflows/contract/error.js";
 import { encryptionCodec } from "./codec.js";
-import { loadClientConnectConfig } from "./envconfig.js";
 import { EMBEDDED_CHANNEL, EMBEDDED_NAMESPACE, ensureServer } from "./server/embedded.js";
 import { readWorkerTimeoutMs } from "./worker-timeout.js";
 

@@ -1,11 +1,10 @@
 import { fork } from "node:child_process";
 import { once } from "node:events";
-import { join } from "node:path";
-import { PACKAGE_ROOT } from "../../common/package.js";
+import { builtFile } from "../../common/package.js";
 import type { Variables } from "../../common/variables.js";
 import { UnreadableFile } from "./content.js";
 
-const RENDERER = join(PACKAGE_ROOT, "dist/activities/files/renderer.js");
+const RENDERER = builtFile("activities/files/renderer.js");
 export const DEADLINE_MS = 30_000;
 /** 512 MB, in WebAssembly's pages of 64 KB. */
 const MEMORY_CAP = "--wasm-max-mem-pages=8192";

@@ -1,14 +1,16 @@
 import { createHash } from "node:crypto";
 import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { raw } from "hono/html";
 import type { Child } from "hono/jsx";
+import { builtFile } from "../../common/package.js";
 import { printable } from "../../common/text.js";
 import { RenderContext, type RenderOptions } from "./views/render-context.js";
 
-const STYLES = new URL("styles/", import.meta.url);
+const STYLES = builtFile("client/report/styles");
 const STYLE = readdirSync(STYLES)
   .toSorted()
-  .map((name) => readFileSync(new URL(name, STYLES), "utf8").replaceAll("\r\n", "\n"))
+  .map((name) => readFileSync(join(STYLES, name), "utf8").replaceAll("\r\n", "\n"))
   .join("\n");
 const STYLE_HASH = createHash("sha256").update(STYLE).digest("base64");
 

@@ -1,5 +1,5 @@
-import { LedgerDraft } from "../../dist/activities/batch/ledger.js";
-import { readSavedState, saveState } from "../../dist/activities/batch/saved-state.js";
+import { LedgerDraft } from "../../build/activities/batch/ledger.js";
+import { readSavedState, saveState } from "../../build/activities/batch/saved-state.js";
 
 /** Adds rows to the batch `big` that have ended as the first one did. Running them would take days. */
 export async function pretendDone(store, names) {

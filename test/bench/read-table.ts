@@ -1,5 +1,5 @@
 // Reads one table in a process of its own, so that the peak memory is that of the reading.
-import { readTable } from "../../dist/client/tables/read.js";
+import { readTable } from "../../build/client/tables/read.js";
 import { peakResidentMb } from "./machine.js";
 
 const start = performance.now();

@@ -2,8 +2,8 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { connect } from "../../dist/worker/services.js";
-import { readSettings } from "../../dist/common/settings.js";
+import { connect } from "../../build/worker/services.js";
+import { readSettings } from "../../build/common/settings.js";
 import { apiAt, TOKEN } from "../support/api.js";
 import { BIN, CLEAN_ENV, startProgram } from "../support/command.js";
 

@@ -4,7 +4,7 @@ import { join, resolve } from "node:path";
 import { getMimeType } from "hono/utils/mime";
 import { z } from "zod";
 import { hasCode, messageOf } from "../../common/errors.js";
-import { invalidOptions } from "../../dist/workflows/contract/error.js";
+import { invalidOptions } from "../../build/workflows/contract/error.js";
 
 /** A path in the user's checkout of a suite. `remedy` says what to do if it is not there. */
 export function inCheckout(checkout, path, remedy) {

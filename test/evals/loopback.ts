@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { invalidOptions } from "../../dist/workflows/contract/error.js";
+import { invalidOptions } from "../../build/workflows/contract/error.js";
 
 /** Trials hold the address, so an eval that goes on needs the port that it noted under `name`. */
 export async function listenAsBefore(server, notebook, name) {

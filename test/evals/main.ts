@@ -1,6 +1,6 @@
 import { Command, InvalidArgumentError, Option } from "commander";
 import { print, printJson, say } from "../../client/cli/terminal.js";
-import { LumenError } from "../../dist/client/index.js";
+import { LumenError } from "../../build/client/index.js";
 import { reportInWords } from "./report.js";
 import { evaluate, Unfinished } from "./runner.js";
 

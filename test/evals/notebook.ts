@@ -2,7 +2,7 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { unlessMissing } from "../../common/errors.js";
 import { writeDurably } from "../../common/store/folder.js";
-import { invalidOptions } from "../../dist/workflows/contract/error.js";
+import { invalidOptions } from "../../build/workflows/contract/error.js";
 
 const VERSION = 1;
 

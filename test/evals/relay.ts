@@ -8,7 +8,7 @@ import { z } from "zod";
 import { jsonOrText } from "../../activities/model/text.js";
 import { messageOf, unlessMissing } from "../../common/errors.js";
 import { tick } from "../../common/waiting.js";
-import { invalidOptions } from "../../dist/workflows/contract/error.js";
+import { invalidOptions } from "../../build/workflows/contract/error.js";
 import { listenAsBefore } from "./loopback.js";
 
 const POLL_MS = 200;

@@ -1,12 +1,12 @@
 import { join } from "node:path";
-import { Agent } from "../../dist/client/index.js";
-import { parseOptions } from "../../dist/common/options/parse.js";
-import { Options } from "../../dist/common/options/run.js";
-import { modelOf } from "../../dist/activities/tasks/from-options.js";
-import { newId } from "../../dist/client/service/temporal/start.js";
-import { RunService } from "../../dist/client/service/run-service.js";
-import { writeReport } from "../../dist/client/report/write.js";
-import { readSettings } from "../../dist/common/settings.js";
+import { Agent } from "../../build/client/index.js";
+import { parseOptions } from "../../build/common/options/parse.js";
+import { Options } from "../../build/common/options/run.js";
+import { modelOf } from "../../build/activities/tasks/from-options.js";
+import { newId } from "../../build/client/service/temporal/start.js";
+import { RunService } from "../../build/client/service/run-service.js";
+import { writeReport } from "../../build/client/report/write.js";
+import { readSettings } from "../../build/common/settings.js";
 import { Notebook } from "./notebook.js";
 import { summarize } from "./report.js";
 

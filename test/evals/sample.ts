@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { invalidOptions } from "../../dist/workflows/contract/error.js";
+import { invalidOptions } from "../../build/workflows/contract/error.js";
 import { groupsOf } from "./report.js";
 
 /** The tasks that `--only` names, or else `--tasks` of them by `--seed`. */

@@ -1,13 +1,16 @@
 import { readFile } from "node:fs/promises";
 import { isIPv6 } from "node:net";
+import { join } from "node:path";
 import { upgradeWebSocket, type HttpBindings } from "@hono/node-server";
 import { Hono, type Context } from "hono";
 import type { WebSocket } from "ws";
+import { builtFile } from "../../../common/package.js";
 import { WORKER_PATH } from "../../service/live-view/live-views.js";
 import type { ViewOptions } from "../../service/live-view/relay.js";
 import type { RunService } from "../../service/run-service.js";
 import { liveViewPage } from "./page.js";
 
+const SCRIPTS_FOLDER = builtFile("client/web/live-view/browser");
 const SCRIPTS = "{(?:main|elements|input|review|socket|status)\\.js}";
 
 /** Below the page's address, so that they need its token. `home` is that address, as a path. */
@@ -19,8 +22,8 @@ export function liveViewRoutes(
   return new Hono()
     .get("/live", (c) => c.html(liveViewPage(c.req.query("id") ?? "", home)))
     .get(`/live/:script${SCRIPTS}`, async (c) => {
-      const script = await readFile(new URL(`browser/${c.req.param("script")}`, import.meta.url));
-      return c.body(String(script), 200, { "content-type": "text/javascript" });
+      const script = await readFile(join(SCRIPTS_FOLDER, c.req.param("script")), "utf8");
+      return c.body(script, 200, { "content-type": "text/javascript" });
     })
     .get(
       "/live/socket",

@@ -1,5 +1,6 @@
 import { readFile } from "node:fs/promises";
 import type { Context, Hono } from "hono";
+import { builtFile } from "../../../common/package.js";
 import { BlobKey } from "../../../workflows/contract/blob.js";
 import { invalidOptions } from "../../../workflows/contract/error.js";
 import { findPicture } from "../../service/pictures.js";
@@ -11,7 +12,7 @@ fill="gray" font-family="sans-serif" font-size="12" text-anchor="middle">Screens
 
 export function addFiles(app: Hono, { service }: Ui): void {
   app.get("/live.js", async (c) => {
-    const script = await readFile(new URL("../live.js", import.meta.url), "utf8");
+    const script = await readFile(builtFile("client/web/live.js"), "utf8");
     return c.body(script, 200, { "content-type": "text/javascript" });
   });
 

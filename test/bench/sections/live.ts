@@ -1,6 +1,6 @@
 import { strictEqual } from "node:assert";
 import { chromium } from "playwright-core";
-import { CHROME, findProgram } from "../../../dist/worker/programs.js";
+import { CHROME, findProgram } from "../../../build/worker/programs.js";
 import { serveSite } from "../../support/site.js";
 import { overheadsOf, serveInstantModel, taskOf } from "../instant-model.js";
 import { serveMix } from "../mix.js";

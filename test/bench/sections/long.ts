@@ -1,5 +1,5 @@
 import { equal } from "node:assert/strict";
-import { Agent } from "../../../dist/client/index.js";
+import { Agent } from "lumen-durable";
 import { overheadsOf, serveInstantModel } from "../instant-model.js";
 import { residentMb } from "../machine.js";
 import { KINDS, serveMix } from "../mix.js";

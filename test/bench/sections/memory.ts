@@ -1,5 +1,5 @@
 import { equal } from "node:assert/strict";
-import { Agent } from "../../../dist/client/index.js";
+import { Agent } from "lumen-durable";
 import { serveInstantModel } from "../instant-model.js";
 import { peakResidentMb, residentMb } from "../machine.js";
 import { serveMix } from "../mix.js";

@@ -4,9 +4,9 @@ import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import connect from "chrome-remote-interface";
 import { chromium } from "playwright-core";
-import { saveLogin } from "../../../dist/activities/browser/logins.js";
-import { readSettings } from "../../../dist/common/settings.js";
-import { CHROME, findProgram } from "../../../dist/worker/programs.js";
+import { saveLogin } from "../../../build/activities/browser/logins.js";
+import { readSettings } from "../../../build/common/settings.js";
+import { CHROME, findProgram } from "../../../build/worker/programs.js";
 import { JOBS } from "../../apps/jobs.js";
 import { clerkScript } from "../../support/page-clerk.js";
 import {

@@ -2,7 +2,7 @@ import { execFile } from "node:child_process";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import which from "which";
-import { invalidOptions } from "../../../dist/workflows/contract/error.js";
+import { invalidOptions } from "../../../build/workflows/contract/error.js";
 import { Unfinished } from "../runner.js";
 
 const CHECK = join(import.meta.dirname, "check.py");

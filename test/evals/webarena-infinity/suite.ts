@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
-import { invalidOptions } from "../../../dist/workflows/contract/error.js";
+import { invalidOptions } from "../../../build/workflows/contract/error.js";
 import { inCheckout, parseTasks } from "../checkout.js";
 import { chosen } from "../sample.js";
 import { LOOPBACK_ONLY, serveTrials } from "../trial-server.js";

@@ -2,10 +2,10 @@ import { createHash } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { writeDurably } from "../../../common/store/folder.js";
-import { cellsBy } from "../../../dist/activities/batch/row-task.js";
-import { readTable } from "../../../dist/client/tables/read.js";
-import { refusal } from "../../../dist/client/tables/grid.js";
-import { invalidOptions } from "../../../dist/workflows/contract/error.js";
+import { cellsBy } from "../../../build/activities/batch/row-task.js";
+import { readTable } from "../../../build/client/tables/read.js";
+import { refusal } from "../../../build/client/tables/grid.js";
+import { invalidOptions } from "../../../build/workflows/contract/error.js";
 
 /** The tasks are the work of He et al. (2024), https://arxiv.org/abs/2401.13919. */
 export const AUTHORS_FILE =

@@ -1,12 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
-import { routeOf, withRouting } from "../../../dist/activities/model/route.js";
-import { Connection } from "../../../dist/activities/model/connection.js";
-import { jsonOrText } from "../../../dist/activities/model/text.js";
-import { credentialsIn, redactor } from "../../../dist/common/redaction.js";
-import { invalidOptions } from "../../../dist/workflows/contract/error.js";
-import { Failure } from "../../../dist/workflows/contract/failures.js";
-import { Task } from "../../../dist/workflows/contract/task.js";
+import { routeOf, withRouting } from "../../../build/activities/model/route.js";
+import { Connection } from "../../../build/activities/model/connection.js";
+import { jsonOrText } from "../../../build/activities/model/text.js";
+import { credentialsIn, redactor } from "../../../build/common/redaction.js";
+import { invalidOptions } from "../../../build/workflows/contract/error.js";
+import { Failure } from "../../../build/workflows/contract/failures.js";
+import { Task } from "../../../build/workflows/contract/task.js";
 import { Unfinished } from "../runner.js";
 
 const SCREENS = 3;

@@ -1,4 +1,4 @@
-import { ModelVerifier } from "../../../dist/client/index.js";
+import { ModelVerifier } from "../../../build/client/index.js";
 import { chosen } from "../sample.js";
 import { AUTHORS_FILE, loadTasks } from "./data.js";
 import { withFutureDates } from "./dates.js";
