@@ -16,6 +16,19 @@ export async function unlessMissing<T>(reading: Promise<T>): Promise<T | undefin
   }
 }
 
+/** The value, or undefined if the promise rejects with an error of this class. */
+export async function unlessThrown<T>(
+  expected: new (...args: never[]) => Error,
+  promise: Promise<T>,
+): Promise<T | undefined> {
+  try {
+    return await promise;
+  } catch (error) {
+    if (error instanceof expected) return undefined;
+    throw error;
+  }
+}
+
 export function stackOf(error: unknown): string {
   return (error instanceof Error && error.stack) || String(error);
 }

@@ -4,20 +4,16 @@ import {
   type Client,
   type WorkflowExecutionDescription,
 } from "@temporalio/client";
+import { unlessThrown } from "../common/errors.js";
 
 const GRPC_NOT_FOUND = 5;
 
 /** Undefined for an id that the server does not know. */
-export async function describeWorkflow(
+export function describeWorkflow(
   client: Client,
   id: string,
 ): Promise<WorkflowExecutionDescription | undefined> {
-  try {
-    return await client.workflow.getHandle(id).describe();
-  } catch (error) {
-    if (error instanceof WorkflowNotFoundError) return undefined;
-    throw error;
-  }
+  return unlessThrown(WorkflowNotFoundError, client.workflow.getHandle(id).describe());
 }
 
 export function isOpen(

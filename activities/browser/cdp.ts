@@ -1,6 +1,6 @@
 import { EventEmitter } from "node:events";
 import type { ProtocolMapping } from "devtools-protocol/types/protocol-mapping.js";
-import { messageOf } from "../../common/errors.js";
+import { messageOf, unlessThrown } from "../../common/errors.js";
 import type { Logger } from "../../common/logs.js";
 import { within } from "../../common/waiting.js";
 
@@ -31,13 +31,8 @@ export class CdpError extends Error {}
 export class CdpTimeout extends CdpError {}
 
 /** For calls whose target may have closed or navigated: a failure gives undefined. */
-export async function ignoreCdpError<T>(call: Promise<T>): Promise<T | undefined> {
-  try {
-    return await call;
-  } catch (error) {
-    if (error instanceof CdpError) return undefined;
-    throw error;
-  }
+export function ignoreCdpError<T>(call: Promise<T>): Promise<T | undefined> {
+  return unlessThrown(CdpError, call);
 }
 
 /** The browser itself, a tab, or a frame in a process of its own. */

@@ -11,7 +11,7 @@ import {
 } from "@aws-sdk/client-s3";
 import pRetry from "p-retry";
 import { LumenError } from "../../workflows/contract/error.js";
-import { messageOf } from "../errors.js";
+import { messageOf, unlessThrown } from "../errors.js";
 import type { Variables } from "../variables.js";
 import type { Backend } from "./backend.js";
 
@@ -65,16 +65,12 @@ export function s3Backend(location: string, variables: Variables): Backend {
 
   return {
     location,
-    async read(name) {
-      try {
-        return await withRetries(async () => {
-          const { Body } = await client.send(new GetObjectCommand({ Bucket, Key: root + name }));
-          return Buffer.from((await Body?.transformToByteArray()) ?? []);
-        });
-      } catch (error) {
-        if (error instanceof NoSuchKey) return undefined;
-        throw error;
-      }
+    read(name) {
+      const reading = withRetries(async () => {
+        const { Body } = await client.send(new GetObjectCommand({ Bucket, Key: root + name }));
+        return Buffer.from((await Body?.transformToByteArray()) ?? []);
+      });
+      return unlessThrown(NoSuchKey, reading);
     },
     async write(name, Body) {
       // The one checksum that every server takes. A bucket with Object Lock demands one.

@@ -1,4 +1,5 @@
 import { ScheduleNotFoundError, type ScheduleDescription } from "@temporalio/client";
+import { unlessThrown } from "../../../common/errors.js";
 import type { Services } from "../../../worker/services.js";
 import { FIRING_TYPE } from "../../../workflows/contract/firing.js";
 import { workflowTaskTimeoutMs } from "../../../workflows/contract/timeouts.js";
@@ -22,7 +23,7 @@ export class Schedules {
   }
 
   describe(job: string): Promise<ScheduleDescription | undefined> {
-    return unlessGone(this.handleOf(job).describe());
+    return unlessThrown(ScheduleNotFoundError, this.handleOf(job).describe());
   }
 
   /** One that is as it should be is left alone, so that it still catches up on what it missed. */
@@ -51,7 +52,7 @@ export class Schedules {
   }
 
   remove(job: string): Promise<void> {
-    return unlessGone(this.handleOf(job).delete());
+    return unlessThrown(ScheduleNotFoundError, this.handleOf(job).delete());
   }
 
   private handleOf(job: string) {
@@ -60,14 +61,5 @@ export class Schedules {
 
   private idOf(job: string): string {
     return `@${this.taskQueue}/${job}`;
-  }
-}
-
-async function unlessGone<T>(request: Promise<T>): Promise<T | undefined> {
-  try {
-    return await request;
-  } catch (error) {
-    if (error instanceof ScheduleNotFoundError) return undefined;
-    throw error;
   }
 }
