@@ -1,9 +1,8 @@
-import { WorkflowExecutionAlreadyStartedError } from "@temporalio/client";
 import type { ClusterLock, ClusterLocks } from "../activities/dependencies.js";
 import { digest } from "../common/store/store.js";
 import type { Services } from "./services.js";
 import { withAbortSignal } from "./with-abort-signal.js";
-import { describeWorkflow, isOpen, unlessClosed } from "./workflow-tree.js";
+import { describeWorkflow, didStart, isOpen, unlessClosed } from "./workflow-tree.js";
 
 /** A lock is a workflow that no worker runs: Temporal allows one open workflow for an id. */
 const LOCK = { type: "lumenLock", taskQueue: "lumen-locks" };
@@ -32,18 +31,14 @@ export function clusterLocks({ client, store }: Services): ClusterLocks {
       if (!run || isOpen(run)) return false;
       await held.free();
     }
-    try {
-      await client.workflow.start(LOCK.type, {
+    return didStart(
+      client.workflow.start(LOCK.type, {
         workflowId: idOf(lock),
         taskQueue: LOCK.taskQueue,
         workflowExecutionTimeout: leaseMs,
         memo: { holder: lock.holder },
-      });
-      return true;
-    } catch (error) {
-      if (error instanceof WorkflowExecutionAlreadyStartedError) return false;
-      throw error;
-    }
+      }),
+    );
   }
 
   async function release(lock: ClusterLock): Promise<void> {

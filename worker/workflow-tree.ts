@@ -1,5 +1,6 @@
 import {
   isGrpcServiceError,
+  WorkflowExecutionAlreadyStartedError,
   WorkflowNotFoundError,
   type Client,
   type WorkflowExecutionDescription,
@@ -33,6 +34,17 @@ export async function openWorkflowTree(
     workflowId ? openWorkflowTree(client, workflowId) : [],
   );
   return [workflow, ...(await Promise.all(children)).flat()];
+}
+
+/** Waits for a workflow's start. False if its id is taken. */
+export async function didStart(request: Promise<unknown>): Promise<boolean> {
+  try {
+    await request;
+    return true;
+  } catch (error) {
+    if (error instanceof WorkflowExecutionAlreadyStartedError) return false;
+    throw error;
+  }
 }
 
 export function requestCancel(client: Client, id: string): Promise<void> {

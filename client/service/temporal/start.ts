@@ -1,13 +1,9 @@
 import { randomBytes } from "node:crypto";
-import {
-  isGrpcServiceError,
-  WorkflowExecutionAlreadyStartedError,
-  type Connection,
-  type WorkflowStartOptions,
-} from "@temporalio/client";
+import { isGrpcServiceError, type Connection, type WorkflowStartOptions } from "@temporalio/client";
 import type { SearchAttributePair } from "@temporalio/common";
 import { readSavedState } from "../../../activities/batch/saved-state.js";
 import type { Services } from "../../../worker/services.js";
+import { didStart } from "../../../worker/workflow-tree.js";
 import type { BlobKey } from "../../../workflows/contract/blob.js";
 import { LumenError } from "../../../workflows/contract/error.js";
 import type { StartMemo, StatusMemo } from "../../../workflows/contract/memo.js";
@@ -68,8 +64,8 @@ export async function tryStart(
   const { workerTimeoutMs } = services;
   const { concurrency, origin = newStartMemo(task, workerTimeoutMs) } = rest;
   const listing: StatusMemo = { title, task, status: "running" };
-  try {
-    await withSearchAttributes(services, (typedSearchAttributes) =>
+  return didStart(
+    withSearchAttributes(services, (typedSearchAttributes) =>
       services.client.workflow.start(WORKFLOW_TYPES[kind], {
         workflowId: id,
         taskQueue: taskQueue ?? privateQueueOf(id),
@@ -79,12 +75,8 @@ export async function tryStart(
         typedSearchAttributes,
         ...more,
       }),
-    );
-    return true;
-  } catch (error) {
-    if (error instanceof WorkflowExecutionAlreadyStartedError) return false;
-    throw error;
-  }
+    ),
+  );
 }
 
 export function idInUse(id: string, isBatch = false): LumenError {

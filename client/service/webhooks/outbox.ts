@@ -1,4 +1,4 @@
-import { WorkflowExecutionAlreadyStartedError, WorkflowFailedError } from "@temporalio/client";
+import { WorkflowFailedError } from "@temporalio/client";
 import { LRUCache } from "lru-cache";
 import { withVariables } from "../../../common/settings.js";
 import { digest } from "../../../common/store/store.js";
@@ -6,7 +6,7 @@ import { counted } from "../../../common/text.js";
 import type { Variables } from "../../../common/variables.js";
 import type { Poller } from "../../../worker/poller.js";
 import type { Services } from "../../../worker/services.js";
-import { describeWorkflow, isOpen, unlessClosed } from "../../../worker/workflow-tree.js";
+import { describeWorkflow, didStart, isOpen, unlessClosed } from "../../../worker/workflow-tree.js";
 import { retryNowSignal } from "../../../workflows/contract/messages.js";
 import { rootOf } from "../../../workflows/contract/queues.js";
 import { Task } from "../../../workflows/contract/task.js";
@@ -125,24 +125,20 @@ function withoutLastPart(id: string): string {
 }
 
 /** False if it had been started before. */
-async function startDelivery(
+function startDelivery(
   services: Services,
   workflowId: string,
   delivery: Delivery,
 ): Promise<boolean> {
-  try {
-    await services.client.workflow.start(WEBHOOK_TYPE, {
+  return didStart(
+    services.client.workflow.start(WEBHOOK_TYPE, {
       workflowId,
       taskQueue: queueOf(services),
       workflowIdReusePolicy: "REJECT_DUPLICATE",
       workflowTaskTimeout: workflowTaskTimeoutMs(services.workerTimeoutMs),
       args: [delivery],
-    });
-    return true;
-  } catch (error) {
-    if (error instanceof WorkflowExecutionAlreadyStartedError) return false;
-    throw error;
-  }
+    }),
+  );
 }
 
 async function openDeliveries(services: Services): Promise<string[]> {
