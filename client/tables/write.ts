@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { mkdir, open, rename, rm } from "node:fs/promises";
 import { basename, dirname, extname, join } from "node:path";
 import { pipeline } from "node:stream/promises";
+import type { Json } from "../../workflows/contract/blob.js";
 import { invalidOptions } from "../../workflows/contract/error.js";
 import { escapeFormula } from "./formulas.js";
 
@@ -16,6 +17,11 @@ const CSV_OPTIONS = {
   // What a reader might take for a separator, or drop if it were not in quotes.
   quoted_match: /[;|\t\r\n]|^\s|\s$|^```|\cZ/,
 } as const;
+
+export function cellOf(value: Json | undefined): Cell {
+  if (typeof value === "string" || typeof value === "number") return value;
+  return value === null || value === undefined ? "" : JSON.stringify(value);
+}
 
 /**
  * Writes a table that `readTable` reads back, as `.csv` or `.xlsx` by the path's ending. The file is

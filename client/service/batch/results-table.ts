@@ -3,7 +3,7 @@ import { foldName } from "../../../common/placeholders.js";
 import type { BatchDefinition } from "../../../workflows/contract/batch.js";
 import type { Json } from "../../../workflows/contract/blob.js";
 import { describeSentWrite } from "../../../workflows/contract/describe-write.js";
-import type { Cell } from "../../tables/write.js";
+import { cellOf, type Cell } from "../../tables/write.js";
 import { describeSettlement, failureReason } from "../describe.js";
 import type { RowState } from "./rows.js";
 import type { RowResult } from "./types.js";
@@ -78,12 +78,4 @@ export function fitForXlsx(cell: Cell): Cell {
 function fieldsOf(schema: BatchDefinition["schema"]): string[] | undefined {
   if (!schema) return [];
   return isTree(schema.properties) ? Object.keys(schema.properties) : undefined;
-}
-
-function cellOf(value: Json | undefined): Cell {
-  return typeof value === "string" || typeof value === "number"
-    ? value
-    : value === null || value === undefined
-      ? ""
-      : JSON.stringify(value);
 }

@@ -4,12 +4,11 @@ import { messageOf } from "../../../common/errors.js";
 import { foldName } from "../../../common/placeholders.js";
 import type { Settings } from "../../../common/settings.js";
 import type { Services } from "../../../worker/services.js";
-import type { Json } from "../../../workflows/contract/blob.js";
 import type { CollectedRows, Collection } from "../../../workflows/contract/collect.js";
 import { LumenError } from "../../../workflows/contract/error.js";
 import { rootOf } from "../../../workflows/contract/queues.js";
 import { Task } from "../../../workflows/contract/task.js";
-import { writeJsonLines, writeTable, type Cell } from "../../tables/write.js";
+import { cellOf, writeJsonLines, writeTable, type Cell } from "../../tables/write.js";
 import { rowsOf } from "../batch/rows.js";
 import type { BatchSnapshot } from "../batch/snapshot.js";
 import type { RunInfo } from "../temporal/lookup.js";
@@ -85,9 +84,4 @@ async function writeRows(
       `Cannot write the collected rows to ${path} (${messageOf(error)}). Nothing is lost: mend that, and \`lumen watch ${id}\` writes them again.`,
     );
   }
-}
-
-function cellOf(value: Json): Cell {
-  if (typeof value === "string" || typeof value === "number") return value;
-  return value === null ? "" : JSON.stringify(value);
 }
