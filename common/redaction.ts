@@ -72,8 +72,8 @@ export function credentialsIn(variables: Variables): Hidden[] {
 
 /** The password (or a lone user name, which is then a token) and any long query value. */
 export function credentialsOfUrl(text: string): string[] {
-  if (!URL.canParse(text)) return [];
-  const url = new URL(text);
+  const url = URL.parse(text);
+  if (!url) return [];
   const login = url.password || url.username;
   const decoded = new URLSearchParams(`v=${login.replaceAll("+", "%2B")}`).get("v") ?? "";
   const tokens = [...url.searchParams.values()].filter((value) => value.length >= SHORTEST_KEY);

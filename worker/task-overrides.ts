@@ -16,8 +16,7 @@ export interface TaskOverrides extends Pick<
 
 /** Whoever can start a task must not be able to point the worker's keys or files somewhere else. */
 export function withOverrides(task: Task, own: TaskOverrides, variables: Variables): Task {
-  const startHost =
-    task.startUrl && URL.canParse(task.startUrl) ? new URL(task.startUrl).hostname : undefined;
+  const startHost = URL.parse(task.startUrl ?? "")?.hostname;
   const secrets = (own.secrets ?? []).flatMap(({ name, domain = startHost }) =>
     domain && !task.withoutSecrets ? [{ name, domain }] : [],
   );

@@ -36,7 +36,7 @@ const BUILT_IN: SiteTips = [
 ];
 
 export function hostOf(url: string): string {
-  return URL.canParse(url) ? new URL(url).hostname.replace(/\.$/, "") : "";
+  return URL.parse(url)?.hostname.replace(/\.$/, "") ?? "";
 }
 
 /** A site covers its subdomains. People write it as a host, with `*.` before it, or as a URL. */

@@ -117,8 +117,7 @@ export function missingSetting(
 }
 
 function hasLoginOrQuery(url: string): boolean {
-  if (!URL.canParse(url)) return false;
-  const { username, password, search } = new URL(url);
+  const { username, password, search } = URL.parse(url) ?? {};
   return Boolean(username || password || search);
 }
 

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { jsonOrText } from "../../model/text.js";
 import type { Session } from "../cdp.js";
 import { pasteInto, reportCopies } from "../page/clipboard.js";
 import { focusedElement, ifReachable } from "../page/focus.js";
@@ -38,11 +39,6 @@ export class ContextClipboard {
 
   /** A page can write anything to its console. */
   private content(): z.infer<typeof Copied> {
-    try {
-      return Copied.safeParse(JSON.parse(this.report ?? "{}")).data ?? {};
-    } catch (error) {
-      if (error instanceof SyntaxError) return {};
-      throw error;
-    }
+    return Copied.safeParse(jsonOrText(this.report ?? "{}")).data ?? {};
   }
 }
