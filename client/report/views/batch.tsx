@@ -20,6 +20,7 @@ import {
   SettlementView,
   Shares,
   Stat,
+  TableHead,
 } from "./parts.js";
 import { LargeScreen } from "./screen.js";
 import { Writes } from "./writes.js";
@@ -45,16 +46,7 @@ export const BatchView: FC<BatchProps> = ({ report, actions, filters, controlsOf
     {report.task && filters}
     {report.task && (
       <table class="card rows">
-        <thead>
-          <tr>
-            <th>Row</th>
-            <th>Status</th>
-            <th>Cells</th>
-            <th>Result</th>
-            <th class="number">Steps</th>
-            <th class="number">Cost</th>
-          </tr>
-        </thead>
+        <TableHead columns={["Row", "Status", "Cells", "Result"]} numbers={["Steps", "Cost"]} />
         <tbody>
           {report.rows.map((row) => (
             <Row row={row} keyColumn={report.batch?.plan.table.key} controls={controlsOf?.(row)} />

@@ -97,6 +97,20 @@ export const Shares: FC<{ shares: Share[] }> = ({ shares: all }) => {
   );
 };
 
+/** `numbers` are the last columns, which are aligned as figures. */
+export const TableHead: FC<{ columns: string[]; numbers?: string[] }> = ({ columns, numbers }) => (
+  <thead>
+    <tr>
+      {columns.map((name) => (
+        <th>{name}</th>
+      ))}
+      {numbers?.map((name) => (
+        <th class="number">{name}</th>
+      ))}
+    </tr>
+  </thead>
+);
+
 export const JsonBlock: FC<{ value: unknown }> = ({ value }) => (
   <pre tabindex={0}>{JSON.stringify(value, null, 2)}</pre>
 );

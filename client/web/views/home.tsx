@@ -3,7 +3,7 @@ import { dollars } from "../../../common/text.js";
 import { WORKFLOW_TYPES } from "../../../workflows/contract/messages.js";
 import { rootOf } from "../../../workflows/contract/queues.js";
 import { count, moment } from "../../report/format.js";
-import { Badge, Cells, IdLink } from "../../report/views/parts.js";
+import { Badge, Cells, IdLink, TableHead } from "../../report/views/parts.js";
 import type { RowState } from "../../service/batch/rows.js";
 import type { Listed } from "../../service/overview/catalog.js";
 import { MOST_FOUND_ROWS, type Filter, type Survey } from "../../service/overview/overview.js";
@@ -99,15 +99,7 @@ const Empty: FC<{ isFiltered: boolean }> = ({ isFiltered }) => {
 
 const List: FC<{ listed: Listed[] }> = ({ listed }) => (
   <table class="card" id="list">
-    <thead>
-      <tr>
-        <th>Task</th>
-        <th>Status</th>
-        <th>Progress</th>
-        <th class="number">Cost</th>
-        <th class="number">Started</th>
-      </tr>
-    </thead>
+    <TableHead columns={["Task", "Status", "Progress"]} numbers={["Cost", "Started"]} />
     <tbody>
       {listed.map((run) => (
         <tr data-id={run.id}>
@@ -151,14 +143,7 @@ const FoundRows: FC<{ rows: RowState[] }> = ({ rows }) => (
     <caption>
       {rows.length < MOST_FOUND_ROWS ? "Rows that fit" : `The first ${rows.length} rows that fit`}
     </caption>
-    <thead>
-      <tr>
-        <th>Row</th>
-        <th>Status</th>
-        <th>Cells</th>
-        <th>Batch</th>
-      </tr>
-    </thead>
+    <TableHead columns={["Row", "Status", "Cells", "Batch"]} />
     <tbody>
       {rows.map(({ id, name, status, cells }) => (
         <tr data-id={id}>

@@ -1,7 +1,7 @@
 import cronstrue from "cronstrue";
 import type { FC, PropsWithChildren } from "hono/jsx";
 import { moment } from "../../report/format.js";
-import { Badge, IdLink } from "../../report/views/parts.js";
+import { Badge, IdLink, TableHead } from "../../report/views/parts.js";
 import type { JobSummary } from "../../service/serve/job-summary.js";
 import { LARGEST_TABLE_MB } from "../../service/serve/limits.js";
 import { useUi } from "../ui.js";
@@ -26,14 +26,7 @@ export const JobsPage: FC<{ jobs: JobSummary[] }> = ({ jobs }) => {
         </p>
       ) : (
         <table class="card">
-          <thead>
-            <tr>
-              <th>Job</th>
-              <th>Schedule</th>
-              <th>Last firing</th>
-              <th>Next firing</th>
-            </tr>
-          </thead>
+          <TableHead columns={["Job", "Schedule", "Last firing", "Next firing"]} />
           <tbody>
             {jobs.map((job) => (
               <tr data-id={job.name}>
