@@ -17,7 +17,7 @@ export function newApi(): OpenAPIHono {
   });
 }
 
-export function describeIssue({ issues: [issue] }: z.ZodError): string {
+function describeIssue({ issues: [issue] }: z.ZodError): string {
   if (issue?.code === "unrecognized_keys")
     return `There is no field "${issue.keys[0]}": /openapi.json lists them.`;
   return `${issue?.path.length ? `"${issue.path.join(".")}"` : "The request"}: ${issue?.message}.`;
