@@ -73,7 +73,7 @@ export class Dispatcher implements AsyncDisposable {
     id: string,
     job: string | undefined,
     prepare: (job?: string) => Promise<Workload>,
-  ): Promise<RunInfo> {
+  ): Promise<void> {
     return this.ids.run(id, async () => {
       const earlier = await this.records.read(id);
       if (!earlier) await this.records.write(id, { job, at: Date.now() });
@@ -83,7 +83,6 @@ export class Dispatcher implements AsyncDisposable {
       });
       if (earlier || workload.info.isOpen || workload.isNew) this.take(id, workload);
       else await this.records.remove(id);
-      return workload.info;
     });
   }
 
