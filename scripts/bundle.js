@@ -1,4 +1,4 @@
-// Node spends a fifth of a start on finding and linking ES modules, so the package has few of them.
+// Node is slow to find and link ES modules, so the package has few of them.
 import { readFileSync } from "node:fs";
 import { isAbsolute, join } from "node:path";
 import { build } from "rolldown";

@@ -157,3 +157,16 @@ test("`lumen run` does a task on a cloud, within a budget", async () => {
   const { lumen, task } = await startScene({ provider: "bedrock", brain, env: NO_LOOKUPS });
   expect(await lumen.run(task("--max-cost", 1))).toMatchObject({ code: 0, stdout: "Done\n" });
 });
+
+// The other tests run the source, and the package loads Anthropic's SDK in another way.
+test.each(Object.keys(CLOUD_WIRES))(
+  "`lumen run` tells what kind of error %s gave",
+  async (provider) => {
+    const brain = () => httpError(404, { message: "No such model" });
+    const { lumen, task } = await startScene({ provider, brain, env: NO_LOOKUPS });
+    expect(await lumen.run(task())).toMatchObject({
+      code: 3,
+      stderr: expect.stringMatching(/No such model.*region/),
+    });
+  },
+);

@@ -1,5 +1,5 @@
 import { Agent, LumenError, ModelVerifier, type RunResult } from "lumen-durable";
-import type * as Original from "lumen-durable/original";
+import * as Original from "lumen-durable/original";
 import { createWorker } from "lumen-durable/worker";
 import type { browserTask } from "lumen-durable/workflows";
 import { z } from "zod";
@@ -29,4 +29,8 @@ const refusal = await Agent.run({
   (error: unknown) => error instanceof LumenError && error.code,
 );
 
-console.log(result.status, typeof createWorker === "function" && refusal);
+// Each entry of the bundle must get the same classes.
+const workerRefusal = await createWorker({ taskQueue: "" }).catch((error: unknown) => error);
+const isOneCopy = workerRefusal instanceof LumenError && Original.LumenError === LumenError;
+
+console.log(result.status, isOneCopy && refusal);
