@@ -6,14 +6,19 @@ export function hasCode(error: unknown, ...codes: (string | number)[]): boolean 
   return error instanceof Error && "code" in error && codes.some((code) => code === error.code);
 }
 
-/** The value, or undefined if the file it was to come from does not exist. */
-export async function unlessMissing<T>(reading: Promise<T>): Promise<T | undefined> {
+/** The value, or undefined if the promise rejects with one of these codes. */
+export async function unlessCode<T>(codes: string[], promise: Promise<T>): Promise<T | undefined> {
   try {
-    return await reading;
+    return await promise;
   } catch (error) {
-    if (hasCode(error, "ENOENT")) return undefined;
+    if (hasCode(error, ...codes)) return undefined;
     throw error;
   }
+}
+
+/** The value, or undefined if the file it was to come from does not exist. */
+export function unlessMissing<T>(reading: Promise<T>): Promise<T | undefined> {
+  return unlessCode(["ENOENT"], reading);
 }
 
 /** The value, or undefined if the promise rejects with an error of this class. */

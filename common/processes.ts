@@ -2,7 +2,7 @@ import { execFile } from "node:child_process";
 import { readdir, readFile } from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
-import { hasCode } from "./errors.js";
+import { hasCode, unlessCode } from "./errors.js";
 import { countdown } from "./waiting.js";
 
 const EXIT_MS = 5000;
@@ -62,10 +62,7 @@ async function listProcesses(): Promise<Listed[]> {
 }
 
 async function commandLineOf(pid: string): Promise<string> {
-  try {
-    return (await readFile(`/proc/${pid}/cmdline`, "utf8")).replaceAll("\0", " ");
-  } catch (error) {
-    if (hasCode(error, "ENOENT", "ESRCH", "EACCES", "EPERM")) return "";
-    throw error;
-  }
+  const reading = readFile(`/proc/${pid}/cmdline`, "utf8");
+  const line = await unlessCode(["ENOENT", "ESRCH", "EACCES", "EPERM"], reading);
+  return line?.replaceAll("\0", " ") ?? "";
 }

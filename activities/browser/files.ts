@@ -1,7 +1,7 @@
 import { readFile, rm, writeFile } from "node:fs/promises";
 import { extname, resolve } from "node:path";
 import writeFileAtomic from "write-file-atomic";
-import { hasCode } from "../../common/errors.js";
+import { hasCode, unlessCode } from "../../common/errors.js";
 
 const LONGEST_STEM_BYTES = 180;
 
@@ -55,10 +55,6 @@ async function create(path: string, content: Buffer): Promise<boolean> {
 }
 
 async function holds(path: string, content: Buffer): Promise<boolean> {
-  try {
-    return content.equals(await readFile(path));
-  } catch (error) {
-    if (hasCode(error, "EISDIR", "EACCES", "ENOENT")) return false;
-    throw error;
-  }
+  const held = await unlessCode(["EISDIR", "EACCES", "ENOENT"], readFile(path));
+  return held?.equals(content) ?? false;
 }

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { ApplicationFailure } from "@temporalio/common";
+import { unlessThrown } from "../../common/errors.js";
 import type { Settings } from "../../common/settings.js";
 import { writeDurably } from "../../common/store/folder.js";
 import type { Store } from "../../common/store/store.js";
@@ -12,10 +13,7 @@ export async function findPicture(
   store: Store,
   key: BlobKey,
 ): Promise<{ bytes: Buffer; mediaType: string } | undefined> {
-  const bytes = await store.find(key).catch((error: unknown) => {
-    if (error instanceof ApplicationFailure) return undefined;
-    throw error;
-  });
+  const bytes = await unlessThrown(ApplicationFailure, store.find(key));
   const start = bytes?.toString("hex", 0, 4) ?? "";
   const [mediaType] = Object.entries(SIGNATURES).find(([, mark]) => start.startsWith(mark)) ?? [];
   return bytes && mediaType ? { bytes, mediaType } : undefined;

@@ -4,7 +4,7 @@ import { mkdir, open, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { hasDisplay } from "../../../common/display.js";
-import { hasCode, unlessMissing } from "../../../common/errors.js";
+import { unlessCode, unlessMissing } from "../../../common/errors.js";
 import { registerOwnPort } from "../../../common/own-ports.js";
 import { killStartedWith } from "../../../common/processes.js";
 import type { Variables } from "../../../common/variables.js";
@@ -66,13 +66,9 @@ export const local: Host = {
     const { endpoint, proxyPort } = context.recordFile.record;
     if (!endpoint) return undefined;
     if (!proxyPort) return { endpoint };
-    try {
-      return { endpoint, proxy: await GuardProxy.start(context) };
-    } catch (error) {
-      // This Chrome would send its requests to whoever has the port now, such as a frozen worker.
-      if (hasCode(error, "EADDRINUSE")) return undefined;
-      throw error;
-    }
+    // If the port is taken, this Chrome would send its requests to its holder, such as a frozen worker.
+    const proxy = await unlessCode(["EADDRINUSE"], GuardProxy.start(context));
+    return proxy && { endpoint, proxy };
   },
 
   stop: ({ recordFile }) => killChromeIn(recordFile.folder),

@@ -1,17 +1,13 @@
 import { execFile } from "node:child_process";
 import { readdir, readFile, readlink } from "node:fs/promises";
-import { hasCode, unlessMissing } from "../../../common/errors.js";
+import { unlessCode, unlessMissing } from "../../../common/errors.js";
 
 const LISTENING = "0A";
 
 /** The IPv4 TCP ports on which a process listens. None if it has ended. */
 export async function listeningPortsOf(pid: number): Promise<number[]> {
-  try {
-    return await (process.platform === "linux" ? fromProc(pid) : fromLsof(pid));
-  } catch (error) {
-    if (hasCode(error, "ENOENT", "ESRCH", "EACCES")) return [];
-    throw error;
-  }
+  const listing = process.platform === "linux" ? fromProc(pid) : fromLsof(pid);
+  return (await unlessCode(["ENOENT", "ESRCH", "EACCES"], listing)) ?? [];
 }
 
 async function fromProc(pid: number): Promise<number[]> {

@@ -1,5 +1,5 @@
 import { readFile } from "node:fs/promises";
-import { messageOf, unlessMissing } from "../../../common/errors.js";
+import { messageOf, unlessMissing, unlessThrown } from "../../../common/errors.js";
 import type { Services } from "../../../worker/services.js";
 import { LumenError } from "../../../workflows/contract/error.js";
 import { rootOf } from "../../../workflows/contract/queues.js";
@@ -45,12 +45,8 @@ async function idsInLines(path: string): Promise<string[] | undefined> {
 /** Undefined for a file that is missing, or that lacks this batch's columns. */
 async function idsInTable(path: string, { plan }: BatchSnapshot): Promise<string[] | undefined> {
   const header = resultsHeader(plan);
-  try {
-    const { columns, rows } = await readTable(path, header);
-    const at = columns.indexOf(header.findLast((name) => /^(lumen\.)*id$/.test(name)) ?? "");
-    return rows.map(({ cells }) => cells[at] ?? "");
-  } catch (error) {
-    if (error instanceof LumenError) return undefined;
-    throw error;
-  }
+  const table = await unlessThrown(LumenError, readTable(path, header));
+  if (!table) return undefined;
+  const at = table.columns.indexOf(header.findLast((name) => /^(lumen\.)*id$/.test(name)) ?? "");
+  return table.rows.map(({ cells }) => cells[at] ?? "");
 }
