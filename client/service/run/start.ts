@@ -1,4 +1,3 @@
-import { userAgentFor } from "../../../activities/browser/hosts/user-agent.js";
 import { checkGuards, checkLogin, checkTask } from "../../../activities/tasks/checks.js";
 import { taskOf } from "../../../activities/tasks/from-options.js";
 import { storeTask } from "../../../activities/tasks/index.js";
@@ -6,7 +5,6 @@ import type { LoginOptions } from "../../../common/options/login.js";
 import type { Options } from "../../../common/options/run.js";
 import type { Settings } from "../../../common/settings.js";
 import type { WorkerConfig } from "../../../worker/activities.js";
-import { CHROME, findProgram } from "../../../worker/programs.js";
 import { invalidOptions } from "../../../workflows/contract/error.js";
 import { Id } from "../../../workflows/contract/id.js";
 import type { RunInput, TaskRef } from "../../../workflows/contract/run.js";
@@ -21,18 +19,10 @@ export async function startRun(
   options: Options & Pick<Task, "onlyLogsIn">,
 ): Promise<Workload> {
   const { id = newId("run"), taskQueue } = options;
-  const { task, taskRef, worker } = await prepareRun(context, options, id);
-  if (!taskQueue) preloadUserAgent(task, context.settings);
+  const { taskRef, worker } = await prepareRun(context, options, id);
   const input: RunInput = { assignment: taskRef };
   const request = { id, kind: "run" as const, taskQueue, input, ...taskRef };
   return { ...(await startOnce(await context.connect(), request)), worker };
-}
-
-/** Chrome is asked while the worker's code loads. If that fails, the launch asks again and reports. */
-function preloadUserAgent({ browser }: Task, { variables }: Settings): void {
-  if (browser.type !== "local") return;
-  const asking = findProgram(CHROME, variables).then((chrome) => userAgentFor(chrome, browser));
-  void Promise.allSettled([asking]);
 }
 
 export function startLogin(
