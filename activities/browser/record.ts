@@ -11,6 +11,7 @@ import { BlobKey } from "../../workflows/contract/blob.js";
 import { BrowserOwner, Download, Outage, StoppedWrite } from "../../workflows/contract/browser.js";
 import { BrowserSettings } from "../../workflows/contract/task.js";
 import { SentWrite } from "../../workflows/contract/write.js";
+import { jsonOrText } from "../model/text.js";
 
 /** Version 1 knows no shared Chrome, and its reader would take every tab for the owner's. */
 const VERSION = 2;
@@ -187,10 +188,5 @@ export async function sharedChromesIn(home: string): Promise<string[]> {
 
 async function storedIn(folder: string): Promise<unknown> {
   const text = await unlessMissing(readFile(join(folder, "browser.json"), "utf8"));
-  try {
-    return text && JSON.parse(text);
-  } catch (error) {
-    if (error instanceof SyntaxError) return undefined;
-    throw error;
-  }
+  return text && jsonOrText(text);
 }

@@ -1,3 +1,4 @@
+import { unlessThrown } from "../../common/errors.js";
 import type { BlobKey } from "../../workflows/contract/blob.js";
 import { ActionError } from "./action-error.js";
 import type { Browser } from "./browser.js";
@@ -129,10 +130,7 @@ async function atOrigin(
 }
 
 export async function reloadPage(browser: Browser, signal: AbortSignal): Promise<void> {
-  try {
-    await withSettle(browser, signal, (tab) => go(tab, "reload"));
-  } catch (error) {
-    // The next screenshot tells whether the site is still down.
-    if (!(error instanceof ActionError)) throw error;
-  }
+  const reloading = withSettle(browser, signal, (tab) => go(tab, "reload"));
+  // The next screenshot tells whether the site is still down.
+  await unlessThrown(ActionError, reloading);
 }
