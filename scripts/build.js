@@ -67,6 +67,7 @@ function withoutPromiseStacks(source) {
   const map = JSON.parse(Buffer.from(source.slice(at), "base64"));
   // The first line is the SDK's own header. A line of its own would shift the source map.
   const script = source.slice(0, at).replace("\n", `\n${override.replace("\n", "")}`);
-  const lean = JSON.stringify({ ...map, sourcesContent: undefined });
+  const sources = map.sources.map((path) => path.replace(ROOT, ""));
+  const lean = JSON.stringify({ ...map, sources, sourcesContent: undefined });
   return script + Buffer.from(lean).toString("base64");
 }

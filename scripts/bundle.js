@@ -1,7 +1,8 @@
 // Node is slow to find and link ES modules, so the package has few of them.
 import { readFileSync } from "node:fs";
 import { isAbsolute, join } from "node:path";
-import { build } from "rolldown";
+import { build } from "esbuild";
+import { rollup } from "rollup";
 import { ROOT } from "./checkout.js";
 
 /** They share their chunks, so a `--config` module gets the same classes as the command. */
@@ -25,34 +26,56 @@ const REQUIRED = /^(@anthropic-ai\/|@temporalio\/|sharp$)/;
  */
 const INLINED = "@temporalio/envconfig";
 
-const STUB = "\0require:";
+const DEFINE_REQUIRE = `import { createRequire } from "node:module";
+const require = createRequire(import.meta.url);`;
 
-/** Bundles Lumen's compiled modules. Other packages stay outside, where users can update them. */
+/**
+ * Bundles Lumen's compiled modules. Other packages stay outside, where users can update them.
+ * esbuild would rename classes, and Temporal takes a failure's type from its class's name.
+ */
 export async function bundle(from, to) {
   const license = readFileSync(join(ROOT, "node_modules", INLINED, "LICENSE"), "utf8");
-  await build({
+  const bundled = await rollup({
     input: Object.fromEntries(ENTRIES.map((name) => [name, join(from, `${name}.js`)])),
-    platform: "node",
-    cwd: ROOT,
-    plugins: [{ name: "packages", resolveId: resolvePackage, load: loadStub }],
-    output: {
-      dir: to,
-      chunkFileNames: "chunks/[name]-[hash].js",
-      postBanner: ({ moduleIds }) =>
-        moduleIds.some((id) => id.includes(INLINED))
-          ? `/* Contains ${INLINED}.\n\n${license}*/`
-          : "",
-    },
+    // The compiler's helpers for `using` read `this` at the top level, of which Rollup would warn.
+    context: "null",
+    treeshake: false,
+    external: (id) => isPackage(id) && !REQUIRED.test(id),
+    plugins: [{ name: "commonjs", resolveId: (id) => (isPackage(id) ? id : null), load }],
   });
+  await bundled.write({
+    dir: to,
+    chunkFileNames: "chunks/[name]-[hash].js",
+    hoistTransitiveImports: false,
+    banner: ({ moduleIds }) =>
+      moduleIds.includes(INLINED) ? `/* Contains ${INLINED}.\n\n${license}*/` : "",
+  });
+  await bundled.close();
 }
 
-function resolvePackage(id, importer = "") {
-  if (id.startsWith(".") || isAbsolute(id) || id === INLINED) return null;
-  if (importer.includes(INLINED) && id.startsWith("@temporalio/")) return null;
-  return REQUIRED.test(id) && !importer.startsWith(STUB) ? STUB + id : { id, external: true };
+function isPackage(id) {
+  return !id.startsWith(".") && !isAbsolute(id);
 }
 
-function loadStub(id) {
-  if (!id.startsWith(STUB)) return null;
-  return `module.exports = require(${JSON.stringify(id.slice(STUB.length))});`;
+/** Stands in for a package with a module that requires it. */
+async function load(id) {
+  if (!isPackage(id)) return null;
+  const code = `export default require(${JSON.stringify(id)});`;
+  return {
+    code: `${DEFINE_REQUIRE}\n${id === INLINED ? await withPackageInlined(code) : code}`,
+    syntheticNamedExports: true,
+  };
+}
+
+async function withPackageInlined(contents) {
+  const { outputFiles } = await build({
+    stdin: { contents, resolveDir: ROOT },
+    absWorkingDir: ROOT,
+    bundle: true,
+    platform: "node",
+    format: "esm",
+    external: ["smol-toml"],
+    write: false,
+  });
+  return outputFiles[0].text;
 }
