@@ -15,8 +15,9 @@ export function lines(...parts: (string | false | undefined)[]): string {
 export function jsonOrText(text: string): Json {
   try {
     return JSON.parse(text) as Json;
-  } catch {
-    return text;
+  } catch (error) {
+    if (error instanceof SyntaxError) return text;
+    throw error;
   }
 }
 
